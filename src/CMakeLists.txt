@@ -1,0 +1,17 @@
+# A layer is a folder and a static library. Each may use only those before it.
+function(cuzk_layer name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(cuzk_${name} STATIC ${sources})
+  target_include_directories(cuzk_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(cuzk_${name} PRIVATE cuzk_warnings ${ARGN})
+endfunction()
+
+cuzk_layer(base base OpenSSL::Crypto TBB::tbb PUBLIC fmt::fmt Threads::Threads)
+cuzk_layer(algebra algebra PUBLIC cuzk_base blst)
+cuzk_layer(trace trace PUBLIC cuzk_base)
+cuzk_layer(r1cs r1cs PUBLIC cuzk_algebra cuzk_trace)
+cuzk_layer(gadgets gadgets PUBLIC cuzk_r1cs)
+cuzk_layer(groth16 groth16 PUBLIC cuzk_r1cs)
+cuzk_layer(cpu backend/cpu PUBLIC cuzk_groth16)
+add_subdirectory(backend/cuda)
+cuzk_layer(filecoin filecoin simdjson::simdjson PUBLIC cuzk_gadgets cuzk_groth16)

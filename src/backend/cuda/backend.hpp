@@ -1,0 +1,21 @@
+// Proving on an NVIDIA card.
+#pragma once
+
+#include "groth16/backend.hpp"
+
+namespace cuzk::cuda {
+
+/// How many cards the driver shows: at least one. Otherwise throws DeviceError with the reason, such as a missing
+/// driver.
+int card_count();
+
+struct Options {
+    int ordinal = 0;
+    /// The most that the backend may hold on the card, its CUDA context included. 0 is no limit.
+    uint64_t vram_limit = 0;
+};
+
+/// Throws DeviceError if the card is missing or this build has no code for it. A card may be opened more than once.
+std::unique_ptr<groth16::Backend> open_backend(const Options& options);
+
+}  // namespace cuzk::cuda

@@ -1,0 +1,69 @@
+#include "base/hash.hpp"
+
+#include <openssl/core_names.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.hpp"
+
+namespace cuzk {
+namespace {
+
+void succeed(bool status) { invariant(status, "OpenSSL can hash"); }
+
+// Looking an algorithm up takes a global lock, so it is done once.
+const EVP_MD* sha256_algorithm() {
+    static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+    return algorithm;
+}
+
+}  // namespace
+
+Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+    succeed(context_ && EVP_DigestInit_ex2(context_.get(), sha256_algorithm(), nullptr) == 1);
+}
+
+void Sha256::update(ByteView bytes) { succeed(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1); }
+
+Bytes32 Sha256::finish() {
+    Bytes32 digest{};
+    succeed(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) == 1);
+    succeed(EVP_DigestInit_ex2(context_.get(), nullptr, nullptr) == 1);
+    return digest;
+}
+
+Bytes32 sha256(std::initializer_list<ByteView> parts) {
+    Sha256 hash;
+    for (const ByteView part : parts) hash.update(part);
+    return hash.finish();
+}
+
+std::array<uint8_t, 64> blake2b_512(ByteView message) {
+    std::array<uint8_t, 64> digest{};
+    succeed(EVP_Digest(message.data(), message.size(), digest.data(), nullptr, EVP_blake2b512(), nullptr) == 1);
+    return digest;
+}
+
+Bytes32 keyed_blake2b_256(ByteView key, std::initializer_list<ByteView> parts) {
+    std::string message;
+    for (const ByteView part : parts) message += as_text(part);
+    Bytes32 digest{};
+    size_t size = digest.size();
+    const std::array settings = {OSSL_PARAM_construct_size_t(OSSL_MAC_PARAM_SIZE, &size), OSSL_PARAM_construct_end()};
+    succeed(EVP_Q_mac(nullptr, "BLAKE2BMAC", nullptr, nullptr, settings.data(), key.data(), key.size(),
+                      as_bytes(message).data(), message.size(), digest.data(), digest.size(), nullptr) != nullptr);
+    return digest;
+}
+
+Bytes32 random_bytes() {
+    Bytes32 bytes{};
+    if (getentropy(bytes.data(), bytes.size()) != 0) {
+        throw std::system_error(errno, std::generic_category(), "the operating system gave no randomness");
+    }
+    return bytes;
+}
+
+}  // namespace cuzk

@@ -1,0 +1,23 @@
+// The names and digests of mainnet's key files.
+#pragma once
+
+#include "filecoin/circuit_id.hpp"
+#include "groth16/verifier.hpp"
+
+namespace cuzk::filecoin {
+
+std::string params_file_name(CircuitId id);
+std::string vk_file_name(CircuitId id);
+
+/// In hex, the first 16 bytes of each file's BLAKE2b-512.
+struct KeyDigests {
+    std::string_view params, vk;
+};
+
+KeyDigests mainnet_digests(CircuitId id);
+
+/// A `.params` file begins with its `.vk`, so this tells mainnet's without hashing 44 GiB. Since every proof is
+/// verified under that key, damage further on can fail a job but cannot yield a proof that the chain rejects.
+bool is_mainnet_key(CircuitId id, const groth16::VerifyingKey& key);
+
+}  // namespace cuzk::filecoin

@@ -1,0 +1,84 @@
+#include "filecoin/statement_json.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/overloaded.hpp"
+#include "filecoin/json.hpp"
+#include "filecoin/values.hpp"
+
+namespace cuzk::filecoin {
+namespace {
+
+std::string hex(const Fr& value) { return to_hex(to_bytes(value)); }
+
+Bytes32 bytes_in(const JsonValue& value) { return parse_value(value.path(), value.text()); }
+Fr scalar_in(const JsonValue& value) { return checked_scalar(value.path(), bytes_in(value)); }
+
+PostStatement post_statement(ProofKind kind, const JsonValue& root) {
+    const JsonValue partition = root["partition_index"];
+    if (partition.integer() > UINT32_MAX) partition.reject("is too large");
+    PostStatement statement{PostType(kind, root["registered_proof"].integer()),
+                            root["miner_id"].integer(),
+                            scalar_in(root["randomness"]),
+                            static_cast<uint32_t>(partition.integer()),
+                            {}};
+    const JsonValue sectors = root["sectors"];
+    sectors.for_each(sectors.size(), [&](const JsonValue& sector) {
+        statement.sectors.push_back({sector["number"].integer(), scalar_in(sector["comm_r"])});
+    });
+    return statement;
+}
+
+}  // namespace
+
+std::string statement_to_json(const Statement& statement) {
+    const Overloaded members = {
+        [](const SealStatement& seal) {
+            return fmt::format(R"("registered_proof":{},"miner_id":{},"sector_number":{},)"
+                               R"("comm_r":"{}","comm_d":"{}","ticket":"{}","seed":"{}")",
+                               seal.type.number(), seal.miner_id, seal.sector_number, hex(seal.comm_r),
+                               hex(seal.comm_d), to_hex(seal.ticket), to_hex(seal.seed));
+        },
+        [](const UpdateStatement& update) {
+            return fmt::format(R"("registered_proof":{},"comm_r_old":"{}","comm_r_new":"{}","comm_d_new":"{}")",
+                               update.type.number(), hex(update.comm_r_old), hex(update.comm_r_new),
+                               hex(update.comm_d_new));
+        },
+        [](const PostStatement& post) {
+            std::string sectors;
+            for (const auto& [number, comm_r] : post.sectors) {
+                sectors +=
+                    fmt::format(R"({}{{"number":{},"comm_r":"{}"}})", sectors.empty() ? "" : ",", number, hex(comm_r));
+            }
+            return fmt::format(
+                R"("registered_proof":{},"miner_id":{},"randomness":"{}","partition_index":{},"sectors":[{}])",
+                post.type.number(), post.miner_id, hex(post.randomness), post.partition_index, sectors);
+        },
+    };
+    return fmt::format("{{\"kind\":\"{}\",{}}}\n", name(circuit_of(statement).kind), std::visit(members, statement));
+}
+
+Statement statement_from_json(std::string_view text) {
+    const JsonDocument document("statement", text);
+    const JsonValue root = document.root();
+    const JsonValue kind = root["kind"];
+    if (kind.text() == name(ProofKind::porep)) {
+        return SealStatement{SealType(root["registered_proof"].integer()),
+                             root["miner_id"].integer(),
+                             root["sector_number"].integer(),
+                             scalar_in(root["comm_r"]),
+                             scalar_in(root["comm_d"]),
+                             bytes_in(root["ticket"]),
+                             bytes_in(root["seed"])};
+    }
+    if (kind.text() == name(ProofKind::snap)) {
+        return UpdateStatement{UpdateType(root["registered_proof"].integer()), scalar_in(root["comm_r_old"]),
+                               scalar_in(root["comm_r_new"]), scalar_in(root["comm_d_new"])};
+    }
+    if (kind.text() == name(ProofKind::window_post)) return post_statement(ProofKind::window_post, root);
+    if (kind.text() == name(ProofKind::winning_post)) return post_statement(ProofKind::winning_post, root);
+    kind.reject("is not porep, snap, wpost or winning");
+}
+
+}  // namespace cuzk::filecoin

@@ -1,0 +1,36 @@
+// Keys list points in the order in which variables were allocated. Provers want them by slot: those of bits in one
+// array, to be summed, and those of fields in another, for an MSM.
+#pragma once
+
+#include <functional>
+
+#include "groth16/key_source.hpp"
+
+namespace cuzk::groth16 {
+
+/// The variables of a run, and where their points lie in a query.
+struct Stretch {
+    r1cs::Run run;
+    size_t position;  ///< Among the query's private points.
+    size_t rank;      ///< Among the selection's members of this kind.
+    size_t points;
+};
+
+std::vector<Stretch> stretches(const r1cs::Circuit& circuit, const r1cs::Selection& selection);
+
+/// Receives the points of ranks `first` and onwards.
+template <class F>
+using PointSink = std::function<void(size_t first, std::span<const Affine<F>> points)>;
+
+/// Reads H from front to back, a piece at a time.
+void read_h(KeySource& source, const r1cs::Circuit& circuit, const PointSink<Fp>& sink);
+
+/// Reads the private points of another query from front to back, and sorts them by kind.
+template <class F>
+void read_by_kind(KeySource& source, const r1cs::Circuit& circuit, Query query, const PointSink<F>& bits,
+                  const PointSink<F>& fields);
+
+/// How many points are read at a time.
+inline constexpr size_t points_per_read = size_t{1} << 21;
+
+}  // namespace cuzk::groth16

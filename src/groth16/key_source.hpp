@@ -1,0 +1,40 @@
+// A proving key as a sequence of points, wherever they come from.
+#pragma once
+
+#include "groth16/verifier.hpp"
+#include "r1cs/circuit.hpp"
+
+namespace cuzk::groth16 {
+
+/// The lists of points in a proving key, in the order of a `.params` file. All but the last are in G1.
+enum class Query : uint8_t {
+    h,     ///< τ^i·Z(τ)/δ, for each coefficient of the quotient.
+    l,     ///< For each private variable.
+    a,     ///< For each public variable, then each private one that occurs in a.
+    b_g1,  ///< For the constant, then each private variable that occurs in b. Our prover has no use for it.
+    b_g2,  ///< The same in G2.
+};
+
+inline constexpr std::array all_queries = {Query::h, Query::l, Query::a, Query::b_g1, Query::b_g2};
+
+std::string_view name(Query query);
+size_t point_count(const r1cs::Circuit& circuit, Query query);
+/// How many points come before those of the private variables.
+size_t public_point_count(const r1cs::Circuit& circuit, Query query);
+/// The private variables that have a point. Not for Query::h.
+const r1cs::Selection& selection(const r1cs::Circuit& circuit, Query query);
+
+class KeySource {
+public:
+    KeySource() = default;
+    KeySource(const KeySource&) = delete;
+    KeySource& operator=(const KeySource&) = delete;
+    virtual ~KeySource() = default;
+
+    virtual const VerifyingKey& verifying_key() const = 0;
+    /// Points `first` and onwards of a query.
+    virtual void read(Query query, size_t first, std::span<G1Affine> points) = 0;
+    virtual void read(Query query, size_t first, std::span<G2Affine> points) = 0;
+};
+
+}  // namespace cuzk::groth16

@@ -1,0 +1,39 @@
+// A proof is three steps: the backend's quotient, the backend's sums, and their assembly.
+#pragma once
+
+#include "groth16/backend.hpp"
+#include "trace/progress.hpp"
+
+namespace cuzk::groth16 {
+
+/// What hides the witness. Groth16's r is always zero here, which spares the B query in G1. Scaling A by θ and B by
+/// 1/θ takes its place: A and B are then uniform and C is determined by them, as in any other proof.
+struct Blinding {
+    Fr s;
+    Fr theta;
+
+    static Blinding random() { return {random_scalar(), random_scalar()}; }
+};
+
+class ProvingKey {
+public:
+    /// Reads the whole key. Progress is in points.
+    ProvingKey(Backend& backend, std::shared_ptr<const r1cs::Circuit> circuit, KeySource& source,
+               const Placement& placement = {}, const trace::Progress& progress = trace::ignore_progress);
+
+    const r1cs::Circuit& circuit() const { return *circuit_; }
+    const VerifyingKey& verifying_key() const { return verifying_key_; }
+    PlacedKey& placed() { return *placed_; }
+
+    /// From what `placed()` computed for this witness. Any thread may call it.
+    Proof assemble(const r1cs::Witness& witness, const G1& quotient, const Sums& sums, const Blinding& blinding) const;
+
+private:
+    std::shared_ptr<const r1cs::Circuit> circuit_;
+    VerifyingKey verifying_key_;
+    std::vector<G1Affine> public_a_;
+    G2Affine constant_b_;
+    std::unique_ptr<PlacedKey> placed_;
+};
+
+}  // namespace cuzk::groth16

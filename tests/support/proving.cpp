@@ -1,0 +1,50 @@
+#include "support/proving.hpp"
+
+#include "base/hash.hpp"
+#include "filecoin/json.hpp"
+#include "groth16/key_file.hpp"
+#include "groth16/test_key.hpp"
+
+namespace cuzk::test {
+
+std::vector<Fr> inputs_of(const r1cs::Circuit& circuit, const r1cs::Witness& witness) {
+    std::vector<Fr> inputs;
+    for (const r1cs::Var slot : std::span(circuit.inputs).subspan(1)) inputs.push_back(witness.fields[slot.index()]);
+    return inputs;
+}
+
+groth16::Proof prove(groth16::ProvingKey& key, const r1cs::Witness& witness, const groth16::Blinding& blinding) {
+    trace::Timeline timeline;
+    const groth16::Task task{timeline};
+    const G1 quotient = key.placed().quotient(witness, task);
+    return key.assemble(witness, quotient, key.placed().sums(std::array{&witness}, task).at(0), blinding);
+}
+
+void expect_bytes_of_bellperson(groth16::Backend& backend, const std::string& fixture) {
+    const filecoin::JsonDocument document("groth16.json", data_file(fixture + "/groth16.json"));
+    const filecoin::JsonValue expected = document.root();
+    const uint64_t seed = expected["seed"].integer();
+    const filecoin::CheckedRequest request = checked(fixture_request(fixture));
+    const auto shape = circuit(circuit_of(request.statement));
+
+    const TemporaryFolder folder;
+    groth16::TestKey source(*shape, groth16::Trapdoor::from_seed(seed), backend);
+    OutputFile file(folder / "key.params", OutputFile::IfExists::fail);
+    Sha256 hash;
+    groth16::write_key(source, *shape, [&](ByteView bytes) {
+        hash.update(bytes);
+        file.write(bytes);
+    });
+    file.commit();
+    EXPECT_EQ(to_hex(hash.finish()), expected["params_sha256"].text());
+    EXPECT_EQ(to_hex(sha256({as_bytes(source.verifying_key().encode())})), expected["vk_sha256"].text());
+
+    groth16::KeyFile stored(folder / "key.params", *shape);
+    groth16::ProvingKey key(backend, shape, stored);
+    const groth16::Proof proof =
+        prove(key, r1cs::solve(*shape, request.advice[0]), {groth16::test_scalar("s", seed), Fr::one()});
+    EXPECT_EQ(to_hex(as_bytes(proof.encode())), expected["proof"].text());
+    EXPECT_TRUE(groth16::verify(key.verifying_key(), proof, request.inputs[0]));
+}
+
+}  // namespace cuzk::test
