@@ -1,0 +1,21 @@
+// Finding a circuit's key, and deciding whether to trust it. Failures are KeyError, and name the file.
+#pragma once
+
+#include "engine/settings.hpp"
+#include "groth16/backend.hpp"
+
+namespace cuzk::engine {
+
+std::filesystem::path params_path(const KeySettings& settings, filecoin::CircuitId id);
+std::filesystem::path vk_path(const KeySettings& settings, filecoin::CircuitId id);
+
+/// The `.params` file, which must be mainnet's unless `test_keys`; or with `test_key_seed` a key made on `backend`.
+std::unique_ptr<groth16::KeySource> open_key(const KeySettings& settings, filecoin::CircuitId id,
+                                             const r1cs::Circuit& circuit, groth16::Backend& backend);
+
+/// The `.vk` file, under the same rule. With `test_key_seed` it compiles the circuit and derives the key on `backend`,
+/// which takes `groth16::TestKey::peak_bytes`; otherwise `backend` is not used.
+groth16::VerifyingKey open_verifying_key(const KeySettings& settings, filecoin::CircuitId id,
+                                         groth16::Backend& backend);
+
+}  // namespace cuzk::engine

@@ -1,0 +1,52 @@
+// What an operator chooses about the engine.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+
+#include "filecoin/circuit_id.hpp"
+
+namespace cuzk::engine {
+
+/// Where keys come from.
+struct KeySettings {
+    std::filesystem::path folder{};  ///< Holds `.params` and `.vk` files under mainnet's names.
+    bool test_keys = false;          ///< Accept files that are not mainnet's.
+    /// Make insecure keys in memory, on demand, and read no file.
+    std::optional<uint64_t> test_key_seed{};
+};
+
+struct Settings {
+    KeySettings keys{};
+    /// Loaded at start, in the background. A failure is logged.
+    std::vector<filecoin::CircuitId> preload{};
+    /// Also load at start each WinningPoSt key whose file is in the folder. A daemon wants this; a single proof does
+    /// not.
+    bool preload_winning = false;
+
+    /// Host memory for keys, requests and working buffers. If empty, the host's limit less `safety_margin`.
+    /// It is never more than the host's limit, which is the least of MemTotal and the cgroups' limits.
+    std::optional<uint64_t> memory_budget{};
+    uint64_t safety_margin = uint64_t{5} << 30;
+
+    /// A key that holds card memory and has not been used for this long is dropped, unless it is WinningPoSt's.
+    /// If empty, keys go only to make room.
+    std::optional<std::chrono::milliseconds> eviction_idle = std::chrono::minutes(5);
+    /// A device that has been idle for this long gives back its working memory.
+    std::chrono::milliseconds trim_idle = std::chrono::seconds(5);
+    /// For this long, a job whose key would displace another lets later jobs of its priority use the loaded one.
+    std::chrono::milliseconds key_patience = std::chrono::minutes(3);
+
+    /// How many jobs that are already queued may share one pass over a streamed key.
+    size_t max_batch_size = 1;
+    /// The most unfinished jobs of each kind. Memory may set a lower bound.
+    size_t max_queued_jobs = 256;
+    /// How many finished jobs can still be awaited. The oldest is forgotten first.
+    size_t stored_results = 256;
+
+    /// Whether 32 and 64 GiB sectors may be proved on the CPU backend, where one takes hours.
+    bool production_on_cpu = false;
+};
+
+}  // namespace cuzk::engine
