@@ -5,13 +5,17 @@ use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 use anyhow::{ensure, Context, Result};
 use bellperson::groth16::{prepare_verifying_key, verify_proof, Proof, VerifyingKey};
 use blstrs::Bls12;
-use filecoin_proofs::SINGLE_PARTITION_PROOF_LEN;
+use filecoin_proofs::{with_shape, DefaultTreeHasher, MerkleTreeTrait, SINGLE_PARTITION_PROOF_LEN};
 use filecoin_proofs_api::{
     post::{verify_window_post, verify_winning_post},
     seal::verify_seal,
     update::verify_empty_sector_update_proof,
     ApiVersion, PoStType, PublicReplicaInfo, RegisteredPoStProof, SectorId,
 };
+use storage_proofs_core::parameter_cache::{
+    parameter_cache_verifying_key_path, CacheableParameters,
+};
+use storage_proofs_update::{EmptySectorUpdateCompound, PublicParams};
 
 use crate::{
     files, inputs,
@@ -53,7 +57,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn key_path(statement: &Statement) -> Result<PathBuf> {
     match statement {
         Statement::Porep(porep) => seal_proof(porep.registered_proof)?.cache_verifying_key_path(),
-        Statement::Snap(snap) => update_proof(snap.registered_proof)?.cache_verifying_key_path(),
+        Statement::Snap(snap) => {
+            let sector_size = u64::from(update_proof(snap.registered_proof)?.sector_size());
+            Ok(with_shape!(sector_size, snap_key_path, sector_size))
+        }
         Statement::Window(post) => post
             .proof_type(PoStType::Window)?
             .cache_verifying_key_path(),
@@ -61,6 +68,14 @@ fn key_path(statement: &Statement) -> Result<PathBuf> {
             .proof_type(PoStType::Winning)?
             .cache_verifying_key_path(),
     }
+}
+
+/// `RegisteredUpdateProof::cache_verifying_key_path` would name the PoRep key.
+fn snap_key_path<Tree: MerkleTreeTrait<Hasher = DefaultTreeHasher>>(sector_size: u64) -> PathBuf {
+    let params = PublicParams::from_sector_size(sector_size);
+    parameter_cache_verifying_key_path(&EmptySectorUpdateCompound::<Tree>::cache_identifier(
+        &params,
+    ))
 }
 
 fn judge(statement: &Statement, proof: &[u8], key: &VerifyingKey<Bls12>) -> Result<bool> {
