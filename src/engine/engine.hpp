@@ -7,6 +7,8 @@
 
 namespace cuzk::engine {
 
+class Prover;
+
 /// Any thread may call it, and only the destructor waits for proving or loading.
 ///
 /// Callbacks run one at a time, in the order of their events, on a thread that the engine keeps for them; so possibly
@@ -15,7 +17,9 @@ namespace cuzk::engine {
 class Engine {
 public:
     /// There must be at least one backend.
-    Engine(Settings settings, std::vector<std::shared_ptr<groth16::Backend>> backends, Observer observer = {});
+    Engine(const Settings& settings, std::vector<std::shared_ptr<groth16::Backend>> backends, Observer observer = {});
+    /// With another prover than Groth16's over backends.
+    Engine(const Settings& settings, std::shared_ptr<Prover> prover, Observer observer = {});
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     /// Shuts down, waits for the slices that are running, and makes every callback that is still owed.
@@ -53,8 +57,8 @@ public:
     Status status() const;
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> parts_;
+    class Threads;
+    std::unique_ptr<Threads> threads_;
 };
 
 }  // namespace cuzk::engine

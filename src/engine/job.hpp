@@ -31,7 +31,8 @@ struct Submission {
 enum class WaiterId : uint64_t {};
 
 struct Receipt {
-    /// The request's id; a new UUID if that is empty; or the id and "#2", "#3"... if other work goes by that name.
+    /// The request's id; or that and "#2", "#3"... if other work goes by that name; or a new UUID if it is empty
+    /// or longer than 1 KiB.
     std::string job_id;
     size_t queue_position = 0;  ///< How many unfinished jobs go before it.
     WaiterId waiter{};          ///< From `Engine::prove`.

@@ -37,6 +37,8 @@ struct Settings {
     std::chrono::milliseconds trim_idle = std::chrono::seconds(5);
     /// For this long, a job whose key would displace another lets later jobs of its priority use the loaded one.
     std::chrono::milliseconds key_patience = std::chrono::minutes(3);
+    /// How long jobs wait for room for their key, if other processes hold it, before they fail.
+    std::chrono::milliseconds memory_wait = std::chrono::seconds(30);
 
     /// How many jobs that are already queued may share one pass over a streamed key.
     size_t max_batch_size = 1;

@@ -1,0 +1,80 @@
+#include "engine/budget.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "base/error.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+/// 512 MiB holds ten 32 GiB PoRep requests, or the decoding of one, or two WindowPoSt witnesses.
+uint64_t share_unit(uint64_t total) {
+    return std::min(total / 16, std::clamp(total / 64, uint64_t{512} << 20, uint64_t{2} << 30));
+}
+
+uint64_t less_or_zero(uint64_t a, uint64_t b) { return a - std::min(a, b); }
+
+}  // namespace
+
+Account queue_account(filecoin::ProofKind kind) {
+    if (kind == filecoin::ProofKind::winning_post) return Account::winning_queue;
+    return kind == filecoin::ProofKind::window_post ? Account::window_queue : Account::sealing_queue;
+}
+
+Account work_account(filecoin::ProofKind kind) {
+    if (kind == filecoin::ProofKind::winning_post) return Account::winning_work;
+    return kind == filecoin::ProofKind::window_post ? Account::window_work : Account::sealing_work;
+}
+
+void Reservation::resize(uint64_t bytes) {
+    if (used_ == nullptr) return;
+    *used_ = *used_ - bytes_ + bytes;
+    bytes_ = bytes;
+}
+
+void Reservation::swap(Reservation& other) noexcept {
+    std::swap(used_, other.used_);
+    std::swap(bytes_, other.bytes_);
+}
+
+Budget::Budget(uint64_t total) : total_(total) {
+    const uint64_t unit = share_unit(total);
+    shares_ = {unit, 2 * unit, 2 * unit, unit, unit / 8, unit / 8, 0};  // In the order of Account.
+}
+
+uint64_t Budget::room(Account account) const {
+    const auto own = static_cast<size_t>(account);
+    uint64_t promised = used_[own];
+    for (size_t other = 0; other < accounts; ++other) {
+        if (other != own) promised += std::max(shares_[other], used_[other]);
+    }
+    const uint64_t in_share = less_or_zero(shares_[own], used_[own]);
+    const bool may_exceed = account == Account::keys || used_[own] == 0;
+    return may_exceed ? std::max(in_share, less_or_zero(total_, promised)) : in_share;
+}
+
+uint64_t Budget::key_capacity() const { return total_ - std::reduce(shares_.begin(), shares_.end()); }
+
+Reservation Budget::take(Account account, uint64_t bytes) {
+    invariant(fits(account, bytes), "a reservation fits");
+    Reservation reservation;
+    reservation.used_ = &used_[static_cast<size_t>(account)];
+    reservation.resize(bytes);
+    return reservation;
+}
+
+std::string Budget::complaint(Account account, uint64_t bytes) const {
+    return fmt::format("needs {} of host memory, but the budget of {} has {} for it", format_size(bytes),
+                       format_size(total_), format_size(room(account)));
+}
+
+MemoryReport Budget::report() const {
+    return {.budget = total_,
+            .keys = used(Account::keys),
+            .queued = used(Account::sealing_queue) + used(Account::window_queue) + used(Account::winning_queue),
+            .working = used(Account::sealing_work) + used(Account::window_work) + used(Account::winning_work)};
+}
+
+}  // namespace cuzk::engine

@@ -1,0 +1,211 @@
+// What a device does: a partition's quotient, the sums of one or more partitions, and trimming when idle.
+#include <fmt/format.h>
+
+#include "engine/key_policy.hpp"
+#include "engine/step.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+/// How often a job may have its key placed anew, in the room that is left, before it fails for lack of memory.
+constexpr size_t most_replans = 2;
+
+struct Member {
+    JobPointer job;
+    size_t index;
+
+    Partition& partition() const { return job->partitions[index]; }
+};
+
+/// The quotient of one member, or the sums of all. Members of one job are adjacent.
+class DeviceTask final : public Step {
+public:
+    DeviceTask(State& state, size_t device, StoredKey& key, std::vector<Member> members)
+        : Step(state),
+          device_(device),
+          stored_(key.shared_from_this()),
+          key_(*key.copies[device].key),
+          members_(std::move(members)),
+          is_quotient_(members_.front().partition().phase() == Partition::Phase::solved),
+          busy_before_(state.devices[device].busy) {
+        for (const Member& member : members_) {
+            member.partition().enter(is_quotient_ ? Partition::Phase::in_quotient : Partition::Phase::in_sums);
+            member.partition().key = stored_;
+            member.partition().device = device;
+            if (jobs_.empty() || jobs_.back() != member.job.get()) jobs_.push_back(member.job.get());
+        }
+        Job& job = *jobs_.front();
+        if (!std::exchange(job.reached_device, true))
+            job.timings.queue_wait = began() - job.submitted - job.timings.key_load;
+        state.devices[device].running.push_back({job.id, job.kind, members_.front().index});
+    }
+
+    bool carry_on() override {
+        return !state().devices[device_].retired && !std::ranges::all_of(jobs_, &Job::is_finished);
+    }
+
+    void finish(const std::optional<Failure>& failure) override {
+        keep_time();
+        if (!failure && !state().devices[device_].retired) {
+            for (const Member& member : members_) {
+                member.partition().enter(is_quotient_ ? Partition::Phase::awaiting_sums
+                                                      : Partition::Phase::awaiting_verification);
+            }
+            return;
+        }
+        for (const Member& member : members_) member.partition().enter(Partition::Phase::solved);
+        if (failure) recover(*failure);
+    }
+
+private:
+    void run(const Pause& pause) override {
+        std::vector<Draft*> drafts;
+        drafts.reserve(members_.size());
+        for (const Member& member : members_) drafts.push_back(member.partition().draft.get());
+        if (is_quotient_) return key_.quotient(*drafts.front(), {*jobs_.front()->timeline, pause});
+
+        trace::Timeline shared;
+        key_.sums(drafts, {shared, pause});
+        for (const trace::Span& span : shared.spans()) {
+            for (Job* job : jobs_) job->timeline->add(span);
+        }
+    }
+
+    void keep_time() {
+        Device& device = state().devices[device_];
+        const trace::Seconds own = elapsed() - (device.busy - busy_before_);  // Less the urgent tasks that cut in.
+        device.busy += own;
+        device.running.pop_back();
+        for (Job* job : jobs_) job->timings.device += own;
+        stored_->last_used = state().now();
+        if (!is_urgent(stored_->id.kind)) device.trim_at = state().now() + state().settings.trim_idle;
+    }
+
+    void recover(const Failure& failure) {
+        const std::string error = fmt::format("{}: {}", state().devices[device_].name(), failure.message);
+        switch (failure.cause) {
+            case Failure::Cause::abandoned: return;
+            case Failure::Cause::out_of_memory: return find_memory(error);
+            case Failure::Cause::device_lost: return state().retire(device_, failure.message);
+            case Failure::Cause::device_error: return retry_once(error);
+            case Failure::Cause::other:
+                for (Job* job : jobs_) state().fail(*job, error);
+        }
+    }
+
+    void retry_once(const std::string& error) {
+        state().outbox.log(LogLevel::warning, error);
+        for (const Member& member : members_) {
+            if (std::exchange(member.partition().retried, true)) state().fail(*member.job, error);
+        }
+    }
+
+    /// Displaces another key, or waits until it may; failing that, has this one placed anew in the room that is left.
+    void find_memory(const std::string& error) {
+        const auto unfinished = std::ranges::find_if_not(jobs_, &Job::is_finished);
+        if (unfinished == jobs_.end()) return;
+        Job& job = **unfinished;
+        if (!std::exchange(job.ran_out_of_memory, true))
+            state().outbox.log(LogLevel::warning, fmt::format("job {} lacks memory on {}", quote(job.id), error));
+        stored_->copies[device_].paused_until = state().now() + retry_interval;
+        if (make_room(state(), {stored_->id, &job}, device_)) return;
+        if (++job.replans > most_replans) return state().fail(job, error);
+        state().reload(*stored_, "it leaves no room to work");
+    }
+
+    size_t device_;
+    KeyLease stored_;
+    Key& key_;
+    std::vector<Member> members_;
+    std::vector<Job*> jobs_;
+    bool is_quotient_;
+    trace::Seconds busy_before_;
+};
+
+class Trim final : public Step {
+public:
+    Trim(State& state, size_t device) : Step(state), device_(device) { state.devices[device].trim_at.reset(); }
+
+    void finish(const std::optional<Failure>& failure) override {
+        if (!failure) return;
+        if (failure->cause == Failure::Cause::device_lost) return state().retire(device_, failure->message);
+        state().outbox.log(LogLevel::warning, fmt::format("{} keeps its working memory: {}",
+                                                          state().devices[device_].name(), failure->message));
+    }
+
+private:
+    void run(const Pause& /*pause*/) override { state().prover.trim(device_); }
+
+    size_t device_;
+};
+
+/// The partitions that one pass over a key will serve on one device.
+struct Batch {
+    std::vector<Member> solved;
+    std::vector<Member> awaiting_sums;
+    bool has_solving = false;
+    bool has_waiting = false;
+
+    /// Returns whether the job has anything left for this device.
+    bool add(const JobPointer& job, size_t device) {
+        const size_t awaiting_before = awaiting_sums.size();
+        for (size_t index = 0; index < job->partitions.size(); ++index) {
+            const Partition& partition = job->partitions[index];
+            has_waiting |= partition.phase() == Partition::Phase::waiting;
+            has_solving |= partition.phase() == Partition::Phase::solving;
+            if (partition.phase() == Partition::Phase::solved) solved.push_back({job, index});
+            if (partition.phase() == Partition::Phase::awaiting_sums && partition.device == device)
+                awaiting_sums.push_back({job, index});
+        }
+        return awaiting_sums.size() > awaiting_before ||
+               job->count(Partition::Phase::waiting, Partition::Phase::solved) != 0;
+    }
+};
+
+/// The first job of `queue`, and up to `size` - 1 later ones of its circuit and priority.
+Batch batch_of(std::span<const JobPointer> queue, size_t device, size_t size) {
+    const Job& leader = *queue.front();
+    Batch batch;
+    if (!batch.add(queue.front(), device)) return batch;
+    size_t jobs = 1;
+    for (const JobPointer& job : queue.subspan(1)) {
+        if (jobs >= size || job->priority != leader.priority) break;
+        if (job->needs(leader.input->circuit) && batch.add(job, device)) ++jobs;
+    }
+    return batch;
+}
+
+}  // namespace
+
+std::unique_ptr<Step> next_task(State& state, size_t device, bool urgent) {
+    if (state.devices[device].retired) return nullptr;
+    std::vector<const StoredKey*> filling;  // Keys whose batch waits for a witness.
+    for (std::span queue = state.jobs.queue(); !queue.empty(); queue = queue.subspan(1)) {
+        const Job& job = *queue.front();
+        if (job.phase != Job::Phase::checked || is_urgent(job.kind) != urgent) continue;
+        StoredKey* key = state.keys.find(job.input->circuit);
+        if (key == nullptr || !key->copies[device].key || std::ranges::count(filling, key) != 0) continue;
+
+        const StoredKey::Copy& copy = key->copies[device];
+        const bool may_start = key->is_open() && copy.paused_until <= state.now();
+        const bool gathers = copy.footprint.streamed && !urgent;
+        Batch batch = batch_of(queue, device, gathers ? state.settings.max_batch_size : 1);
+        if (may_start && !batch.solved.empty() && (gathers || batch.awaiting_sums.empty()))
+            return std::make_unique<DeviceTask>(state, device, *key, std::vector{batch.solved.front()});
+        if (batch.awaiting_sums.empty()) continue;
+        if (gathers && may_start && (batch.has_solving || (batch.has_waiting && can_solve(state, urgent)))) {
+            filling.push_back(key);
+            continue;
+        }
+        return std::make_unique<DeviceTask>(state, device, *key, std::move(batch.awaiting_sums));
+    }
+    return nullptr;
+}
+
+std::unique_ptr<Step> next_trim(State& state, size_t device) {
+    const Device& idle = state.devices[device];
+    if (idle.retired || !idle.trim_at || state.now() < *idle.trim_at) return nullptr;
+    return std::make_unique<Trim>(state, device);
+}
+
+}  // namespace cuzk::engine

@@ -1,0 +1,203 @@
+// The real work behind engine/prover.hpp: Filecoin's circuits, proved with Groth16 on the given backends.
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "engine/engine.hpp"
+#include "engine/keys.hpp"
+#include "engine/prover.hpp"
+#include "filecoin/proofs.hpp"
+#include "groth16/key_file.hpp"
+#include "groth16/prover.hpp"
+#include "groth16/test_key.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+using Backends = std::vector<std::shared_ptr<groth16::Backend>>;
+using filecoin::CircuitId;
+
+constexpr uint64_t mib = uint64_t{1} << 20;
+/// Decoding and checking take up to this many times a request's size.
+constexpr uint64_t checking_factor = 8;
+/// A WindowPoSt for mainnet is padded to a full partition, however small its request.
+constexpr Prover::Sizes full_window_post = {.queued = 80 * mib, .checking = 256 * mib};
+constexpr uint64_t load_buffers = 720 * mib;
+
+template <class T>
+uint64_t bytes_of(const std::vector<T>& items) {
+    return items.capacity() * sizeof(T);
+}
+
+uint64_t request_bytes(const filecoin::Request& request) {
+    uint64_t bytes = sizeof request + bytes_of(request.vanilla_proofs) + request.vanilla_proof.size() +
+                     request.randomness.size() + request.comm_r_old.size() + request.comm_r_new.size() +
+                     request.comm_d_new.size();
+    for (const std::string& proof : request.vanilla_proofs) bytes += proof.size();
+    return bytes;
+}
+
+uint64_t circuit_bytes(const r1cs::Circuit& circuit) {
+    // Three selections, each with a bit for every slot and an index of ranks that is no larger.
+    uint64_t bytes = bytes_of(circuit.instances) + bytes_of(circuit.ports) + 6 * circuit.slots() / 8;
+    for (const r1cs::Template& shape : circuit.templates)
+        bytes += bytes_of(shape.starts) + bytes_of(shape.terms) + bytes_of(shape.coefficients) + bytes_of(shape.steps) +
+                 bytes_of(shape.addends);
+    return bytes;
+}
+
+struct CheckedInput final : Input {
+    explicit CheckedInput(filecoin::CheckedRequest checked)
+        : inputs(std::move(checked.inputs)), advice(std::move(checked.advice)) {
+        circuit = circuit_of(checked.statement);
+        partitions = advice.size();
+        statement = std::make_shared<const filecoin::Statement>(std::move(checked.statement));
+        for (size_t k = 0; k < partitions; ++k) bytes += bytes_of(inputs[k]) + bytes_of(advice[k]);
+    }
+
+    filecoin::PublicInputs inputs;
+    std::vector<r1cs::Advice> advice;
+};
+
+struct Groth16Draft final : Draft {
+    r1cs::Witness witness;
+    G1 quotient;
+    groth16::Sums sums;
+};
+
+class Groth16Key final : public Key {
+public:
+    Groth16Key(groth16::Backend& backend, std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeySource& source,
+               const groth16::Placement& placement, const trace::Progress& progress)
+        : key_(backend, std::move(circuit), source, placement, progress),
+          placed_(key_.placed()),
+          verifying_key_(std::make_shared<const groth16::VerifyingKey>(key_.verifying_key())) {}
+
+    const groth16::PlacedKey& placed() const { return placed_; }
+    groth16::Footprint footprint() const override { return placed_.footprint(); }
+    std::shared_ptr<const groth16::VerifyingKey> verifying_key() const override { return verifying_key_; }
+
+    void quotient(Draft& draft, const groth16::Task& task) override {
+        auto& own = dynamic_cast<Groth16Draft&>(draft);
+        own.quotient = placed_.quotient(own.witness, task);
+    }
+
+    void sums(std::span<Draft* const> drafts, const groth16::Task& task) override {
+        std::vector<const r1cs::Witness*> witnesses;
+        for (Draft* draft : drafts) witnesses.push_back(&dynamic_cast<Groth16Draft&>(*draft).witness);
+        const std::vector<groth16::Sums> sums = placed_.sums(witnesses, task);
+        for (size_t i = 0; i < drafts.size(); ++i) dynamic_cast<Groth16Draft&>(*drafts[i]).sums = sums.at(i);
+    }
+
+    std::optional<std::string> conclude(const Input& input, size_t partition, const Draft& draft,
+                                        trace::Timeline& timeline) const override {
+        const std::string detail = fmt::format("partition={}", partition);
+        std::string bytes = [&] {
+            const trace::Scope span(timeline, "assemble", detail);
+            const auto& own = dynamic_cast<const Groth16Draft&>(draft);
+            return key_.assemble(own.witness, own.quotient, own.sums, groth16::Blinding::random()).encode();
+        }();
+        // What is verified is the bytes that will be sent, read back as the chain reads them.
+        const trace::Scope span(timeline, "verify", detail);
+        const std::optional<groth16::Proof> proof = groth16::Proof::decode(as_bytes(bytes));
+        const std::vector<Fr>& inputs = dynamic_cast<const CheckedInput&>(input).inputs[partition];
+        if (!proof || !groth16::verify(*verifying_key_, *proof, inputs)) return std::nullopt;
+        return bytes;
+    }
+
+private:
+    groth16::ProvingKey key_;
+    groth16::PlacedKey& placed_;
+    std::shared_ptr<const groth16::VerifyingKey> verifying_key_;
+};
+
+class CompiledCircuit final : public Circuit {
+public:
+    CompiledCircuit(CircuitId id, const KeySettings& keys, const Backends& backends)
+        : id_(id),
+          keys_(keys),
+          backends_(backends),
+          circuit_(std::make_shared<const r1cs::Circuit>(filecoin::compile(id))),
+          sizes_{.itself = circuit_bytes(*circuit_),
+                 .witness = r1cs::witness_bytes(*circuit_),
+                 .loading = std::min(load_buffers, groth16::key_file_size(*circuit_))} {
+        if (keys.test_key_seed) {
+            sizes_.loading += groth16::TestKey::peak_bytes(*circuit_);
+        } else {
+            open_key(keys, id, *circuit_, *backends.front());
+        }
+    }
+
+    Sizes sizes() const override { return sizes_; }
+
+    std::unique_ptr<Draft> solve(const Input& input, size_t partition) const override {
+        auto draft = std::make_unique<Groth16Draft>();
+        draft->witness = r1cs::solve(*circuit_, dynamic_cast<const CheckedInput&>(input).advice[partition]);
+        return draft;
+    }
+
+    groth16::Footprint footprint(size_t device, const Key* sibling) const override {
+        return backends_[device]->footprint(*circuit_, placement(sibling));
+    }
+
+    std::unique_ptr<Key> load(size_t device, const Key* sibling, const trace::Progress& progress) const override {
+        const std::unique_ptr<groth16::KeySource> source = open_key(keys_, id_, *circuit_, *backends_[device]);
+        // Otherwise the partitions of one job could be proved under different keys.
+        if (sibling != nullptr && sibling->verifying_key()->encode() != source->verifying_key().encode())
+            throw KeyError(fmt::format("{} has been replaced since it was loaded", params_path(keys_, id_).string()));
+        return std::make_unique<Groth16Key>(*backends_[device], circuit_, *source, placement(sibling), progress);
+    }
+
+private:
+    groth16::Placement placement(const Key* sibling) const {
+        return {.urgent = is_urgent(id_.kind),
+                .sibling = sibling != nullptr ? &dynamic_cast<const Groth16Key&>(*sibling).placed() : nullptr};
+    }
+
+    CircuitId id_;
+    const KeySettings& keys_;
+    const Backends& backends_;
+    std::shared_ptr<const r1cs::Circuit> circuit_;
+    Sizes sizes_;
+};
+
+class Groth16Prover final : public Prover {
+public:
+    Groth16Prover(KeySettings keys, Backends backends) : keys_(std::move(keys)), backends_(std::move(backends)) {}
+
+    size_t device_count() const override { return backends_.size(); }
+    groth16::DeviceStatus status(size_t device) const override { return backends_[device]->status(); }
+    void trim(size_t device) override { backends_[device]->trim(); }
+
+    Sizes sizes(const filecoin::Request& request) const override {
+        const uint64_t bytes = request_bytes(request);
+        if (request.kind != filecoin::ProofKind::window_post) return {bytes, checking_factor * bytes};
+        // Registered proofs are numbered in blocks of the five sizes.
+        const bool padded = is_production(filecoin::all_sizes[request.registered_proof % filecoin::all_sizes.size()]);
+        const Sizes least = padded ? full_window_post : Sizes{.queued = bytes, .checking = checking_factor * bytes};
+        return {std::max(least.queued, bytes), std::max(least.checking, 2 * bytes)};
+    }
+
+    std::unique_ptr<const Input> check(const filecoin::Request& request, trace::Timeline& timeline) override {
+        return std::make_unique<CheckedInput>(filecoin::check(request, timeline));
+    }
+
+    bool has_key_file(CircuitId id) const override {
+        std::error_code ignored;
+        return !keys_.test_key_seed && std::filesystem::exists(params_path(keys_, id), ignored);
+    }
+
+    std::shared_ptr<const Circuit> compile(CircuitId id) override {
+        return std::make_shared<CompiledCircuit>(id, keys_, backends_);
+    }
+
+private:
+    KeySettings keys_;
+    Backends backends_;
+};
+
+}  // namespace
+
+Engine::Engine(const Settings& settings, Backends backends, Observer observer)
+    : Engine(settings, std::make_shared<Groth16Prover>(settings.keys, std::move(backends)), std::move(observer)) {}
+
+}  // namespace cuzk::engine

@@ -1,0 +1,67 @@
+#include "engine/host_memory.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+
+#include "base/error.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+uint64_t total_memory(const fs::path& meminfo) {
+    std::ifstream file(meminfo);
+    for (std::string word; file >> word;) {
+        uint64_t kib = 0;
+        if (word == "MemTotal:" && file >> kib) return kib << 10;
+    }
+    throw InputError(fmt::format("cannot read MemTotal from {}", meminfo.string()));
+}
+
+/// A missing file, and v2's "max", are no limit.
+uint64_t limit_in(const fs::path& path) {
+    uint64_t bytes = 0;
+    return std::ifstream(path) >> bytes ? bytes : UINT64_MAX;
+}
+
+/// The least limit from the top of a hierarchy down to `group`. In a container, the top may be the container's own
+/// group, and the folders that `group` names may not exist.
+uint64_t least_limit(fs::path folder, const fs::path& group, const std::string& file) {
+    uint64_t least = limit_in(folder / file);
+    for (const fs::path& part : group.relative_path()) {
+        folder /= part;
+        least = std::min(least, limit_in(folder / file));
+    }
+    return least;
+}
+
+/// From a line of /proc/self/cgroup: "0::/a/b" in v2, "4:cpu,memory:/a/b" in v1.
+uint64_t cgroup_limit(const fs::path& mounts, const std::string& line) {
+    const size_t first = line.find(':');
+    const size_t second = line.find(':', first + 1);
+    if (second == std::string::npos) return UINT64_MAX;
+    const std::string controllers = line.substr(first + 1, second - first - 1);
+    const fs::path group = line.substr(second + 1);
+    if (controllers.empty()) return least_limit(mounts, group, "memory.max");
+    if (fmt::format(",{},", controllers).find(",memory,") == std::string::npos) return UINT64_MAX;
+    return least_limit(mounts / controllers, group, "memory.limit_in_bytes");
+}
+
+}  // namespace
+
+uint64_t host_memory_limit(const fs::path& root) {
+    uint64_t limit = total_memory(root / "proc/meminfo");
+    std::ifstream groups(root / "proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);)
+        limit = std::min(limit, cgroup_limit(root / "sys/fs/cgroup", line));
+    return limit;
+}
+
+uint64_t memory_budget(const Settings& settings, uint64_t host_limit) {
+    if (settings.memory_budget) return std::min(*settings.memory_budget, host_limit);
+    return host_limit - std::min(settings.safety_margin, host_limit / 2);
+}
+
+}  // namespace cuzk::engine

@@ -1,0 +1,206 @@
+// What the host does for a job: check its request, solve each partition's witness, and verify each proof.
+#include <fmt/format.h>
+
+#include "engine/step.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+using Phase = Partition::Phase;
+
+size_t first_in(const Job& job, Phase phase) {
+    return std::ranges::find(job.partitions, phase, &Partition::phase) - job.partitions.begin();
+}
+
+void report_progress(State& state, const Job& job) {
+    state.outbox.post(state.outbox.observer().job_progress, job.id, job.count(Phase::done), job.partitions.size());
+}
+
+class Check final : public Step {
+public:
+    Check(State& state, JobPointer job)
+        : Step(state),
+          job_(std::move(job)),
+          memory_(state.budget.take(work_account(job_->kind), job_->sizes.checking)) {
+        job_->phase = Job::Phase::checking;
+    }
+
+    void finish(const std::optional<Failure>& failure) override {
+        if (job_->is_finished()) return;
+        job_->timings.synthesis += elapsed();
+        if (failure) return state().fail(*job_, failure->message);
+        job_->phase = Job::Phase::checked;
+        job_->checked_at = state().now();
+        job_->memory.resize(input_->bytes);
+        job_->partitions = std::vector<Partition>(input_->partitions);
+        job_->input = std::move(input_);
+        report_progress(state(), *job_);
+    }
+
+private:
+    void run(const Pause& /*pause*/) override {
+        const filecoin::Request request = std::move(job_->request);
+        input_ = state().prover.check(request, *job_->timeline);
+    }
+
+    JobPointer job_;
+    Reservation memory_;
+    std::unique_ptr<const Input> input_;
+};
+
+class Solve final : public Step {
+public:
+    Solve(State& state, JobPointer job)
+        : Step(state),
+          job_(std::move(job)),
+          index_(first_in(*job_, Phase::waiting)),
+          circuit_(state.keys.find(job_->input->circuit)->circuit) {
+        partition().enter(Phase::solving);
+        partition().memory = state.budget.take(work_account(job_->kind), circuit_->sizes().witness);
+    }
+
+    void finish(const std::optional<Failure>& failure) override {
+        job_->timings.synthesis += elapsed();
+        if (failure) return state().fail(*job_, failure->message);
+        partition().enter(Phase::solved);
+    }
+
+private:
+    void run(const Pause& /*pause*/) override {
+        const trace::Scope span(*job_->timeline, "witness", fmt::format("partition={}", index_));
+        partition().draft = circuit_->solve(*job_->input, index_);
+    }
+
+    Partition& partition() { return job_->partitions[index_]; }
+
+    JobPointer job_;
+    size_t index_;
+    std::shared_ptr<const Circuit> circuit_;
+};
+
+class Verify final : public Step {
+public:
+    Verify(State& state, JobPointer job)
+        : Step(state),
+          job_(std::move(job)),
+          index_(first_in(*job_, Phase::awaiting_verification)),
+          key_(*partition().key->copies[partition().device].key) {
+        partition().enter(Phase::verifying);
+    }
+
+    void finish(const std::optional<Failure>& failure) override {
+        if (failure) return state().fail(*job_, failure->message);
+        if (!proof_) return reject();
+        if (job_->is_finished()) return;
+        job_->verifying_key = key_.verifying_key();
+        partition().proof = std::move(*proof_);
+        partition().enter(Phase::done);
+        report_progress(state(), *job_);
+        if (job_->count(Phase::done) == job_->partitions.size())
+            state().jobs.finish(*job_, Outcome::completed, {}, state().now());
+    }
+
+private:
+    void run(const Pause& /*pause*/) override {
+        const std::unique_ptr<Draft> draft = std::move(partition().draft);  // So that it is freed outside the lock.
+        proof_ = key_.conclude(*job_->input, index_, *draft, *job_->timeline);
+    }
+
+    /// The request passed its check, so the fault is in the device, the key or the witness. All are tried afresh.
+    void reject() {
+        Device& device = state().devices[partition().device];
+        ++device.bad_proofs;
+        const std::string what = fmt::format("the proof of partition {} from {} did not verify", index_, device.name());
+        state().reload(*partition().key, "it gave a bad proof");
+        if (std::exchange(partition().retried, true)) {
+            return state().fail(*job_, what + " on a second attempt; the key file or the hardware may be damaged");
+        }
+        state().outbox.log(LogLevel::warning, fmt::format("job {}: {}; trying again", quote(job_->id), what));
+        partition().enter(Phase::waiting);
+    }
+
+    Partition& partition() { return job_->partitions[index_]; }
+
+    JobPointer job_;
+    size_t index_;
+    const Key& key_;
+    std::optional<std::string> proof_;
+};
+
+/// The job's key, if it is loaded or being loaded, and staying. Only then are witnesses worth their memory.
+const StoredKey* key_in_sight(const State& state, const Job& job) {
+    const StoredKey* key = job.phase == Job::Phase::checked ? state.keys.find(job.input->circuit) : nullptr;
+    return key != nullptr && key->is_open() && !key->memory.empty() ? key : nullptr;
+}
+
+/// Keeps a witness ready for each device and one more, for each circuit. Those of later jobs do not count against
+/// an earlier one, so a job that overtakes does not wait for them to be used.
+JobPointer job_to_solve(const State& state, bool urgent) {
+    std::map<filecoin::CircuitId, size_t> ready;
+    std::vector<Account> full;  // The memory that returns to these is for the first job that asked.
+    for (const JobPointer& job : state.jobs.queue()) {
+        const StoredKey* key = key_in_sight(state, *job);
+        const Account account = work_account(job->kind);
+        if (key == nullptr || is_urgent(job->kind) != urgent || std::ranges::count(full, account) != 0) continue;
+        ready[key->id] += job->count(Phase::solving, Phase::solved);
+        if (ready[key->id] > state.devices.size() || job->count(Phase::waiting) == 0) continue;
+        if (state.budget.fits(account, key->circuit->sizes().witness)) return job;
+        full.push_back(account);
+    }
+    return nullptr;
+}
+
+/// Why the job's next step on the host cannot have its memory by waiting, if so.
+std::optional<std::string> lack_of_memory(const State& state, const Job& job) {
+    const Account account = work_account(job.kind);
+    if (state.budget.used(account) != 0) return std::nullopt;
+    if (job.phase == Job::Phase::received && !state.budget.fits(account, job.sizes.checking))
+        return "decoding the request " + state.budget.complaint(account, job.sizes.checking);
+    const StoredKey* key = key_in_sight(state, job);
+    if (key != nullptr && !state.budget.fits(account, key->circuit->sizes().witness))
+        return "a witness " + state.budget.complaint(account, key->circuit->sizes().witness);
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::unique_ptr<Step> next_check(State& state, bool urgent) {
+    std::vector<Account> full;
+    for (const JobPointer& job : state.jobs.queue()) {
+        const Account account = work_account(job->kind);
+        if (job->phase != Job::Phase::received || is_urgent(job->kind) != urgent) continue;
+        if (std::ranges::count(full, account) != 0) continue;
+        if (state.budget.fits(account, job->sizes.checking)) return std::make_unique<Check>(state, job);
+        full.push_back(account);
+    }
+    return nullptr;
+}
+
+bool can_solve(const State& state, bool urgent) { return job_to_solve(state, urgent) != nullptr; }
+
+std::unique_ptr<Step> next_solve(State& state, bool urgent) {
+    JobPointer job = job_to_solve(state, urgent);
+    return job ? std::make_unique<Solve>(state, std::move(job)) : nullptr;
+}
+
+std::unique_ptr<Step> next_verification(State& state, bool urgent) {
+    for (const JobPointer& job : state.jobs.queue()) {
+        if (is_urgent(job->kind) == urgent && job->count(Phase::awaiting_verification) != 0)
+            return std::make_unique<Verify>(state, job);
+    }
+    return nullptr;
+}
+
+void settle_host_work(State& state) {
+    for (const JobPointer& job : state.jobs.queue()) {
+        if (key_in_sight(state, *job) != nullptr) continue;
+        for (Partition& partition : job->partitions) {
+            if (partition.phase() == Phase::solved) partition.enter(Phase::waiting);
+        }
+    }
+    for (const JobPointer& job : std::vector(state.jobs.queue())) {
+        if (auto error = lack_of_memory(state, *job)) state.fail(*job, std::move(*error));
+    }
+}
+
+}  // namespace cuzk::engine

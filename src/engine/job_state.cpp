@@ -1,0 +1,55 @@
+#include "engine/job_state.hpp"
+
+#include <tuple>
+
+#include "base/error.hpp"
+#include "base/hash.hpp"
+
+namespace cuzk::engine {
+
+void Partition::enter(Phase next) {
+    const bool advances = static_cast<int>(next) == static_cast<int>(phase_) + 1;
+    const bool starts_over = (next == Phase::waiting || next == Phase::solved) && next < phase_;
+    invariant(phase_ != Phase::done && (advances || starts_over), "a partition goes through its phases in order");
+    phase_ = next;
+    if (next < Phase::in_quotient || next == Phase::done) key.reset();
+    if (next == Phase::waiting || next == Phase::done) {
+        draft.reset();
+        memory = {};
+    }
+}
+
+bool Job::goes_before(const Job& other) const {
+    return std::tuple(is_urgent(kind), priority, other.arrival) >
+           std::tuple(is_urgent(other.kind), other.priority, arrival);
+}
+
+size_t Job::count(Partition::Phase first, Partition::Phase last) const {
+    return std::ranges::count_if(partitions, [&](const Partition& partition) {
+        return first <= partition.phase() && partition.phase() <= last;
+    });
+}
+
+std::optional<Bytes32> fingerprint(const Submission& submission) {
+    if (submission.request_id.empty()) return std::nullopt;
+    // Naming every member makes a new one a compile error here.
+    const auto& [kind, registered_proof, miner_id, sector_number, vanilla_proof, vanilla_proofs, randomness,
+                 partition_index, comm_r_old, comm_r_new, comm_d_new] = submission.request;
+    Sha256 hash;
+    const auto add = [&](const std::string& text) {
+        hash.update(little_endian(text.size()));
+        hash.update(as_bytes(text));
+    };
+    for (const uint64_t number :
+         {static_cast<uint64_t>(kind), registered_proof, miner_id, sector_number, uint64_t{partition_index}}) {
+        hash.update(little_endian(number));
+    }
+    for (const std::string* text :
+         {&submission.request_id, &vanilla_proof, &randomness, &comm_r_old, &comm_r_new, &comm_d_new}) {
+        add(*text);
+    }
+    for (const std::string& proof : vanilla_proofs) add(proof);
+    return hash.finish();
+}
+
+}  // namespace cuzk::engine

@@ -1,0 +1,42 @@
+// Which key is loaded next, and which one goes.
+#pragma once
+
+#include "engine/state.hpp"
+
+namespace cuzk::engine {
+
+/// A need of room for a key, or for work on it.
+struct Demand {
+    filecoin::CircuitId circuit;
+    /// The job that cannot go on without it. Null for a preload and for a copy on one more device, which displace
+    /// only keys that no job needs.
+    const Job* job = nullptr;
+};
+
+/// Whether there is a key, and some device can start a partition on it.
+bool is_usable(const State& state, const StoredKey* key);
+
+/// The key that the loader should work on: for jobs in their order, then for preloads.
+std::optional<Demand> first_demand(const State& state, bool urgent);
+
+/// Whether the loader should leave this key for that of a job of higher priority.
+bool is_outranked(const State& state, const StoredKey& key);
+
+/// A device that lacks a copy of the key, and has not lately failed to take one.
+std::optional<size_t> device_to_load(const State& state, const StoredKey& key);
+
+/// The host memory that must be free for the measured load.
+uint64_t bytes_to_load(const StoredKey& key);
+
+/// Closes the least recently used key that must yield to the demand. If `card` is given, only keys that hold memory
+/// on it count. Returns false if no room can be expected, now or by waiting.
+bool make_room(State& state, const Demand& demand, std::optional<size_t> card);
+
+/// Notes that a device cannot take the key now. When none has, and waiting is of no use or has gone on for
+/// `Settings::memory_wait`, fails all that need the key.
+void skip_device(State& state, StoredKey& key, size_t device, const std::string& error, bool waiting_may_help);
+
+/// Makes room for loads, answers preloads, and closes keys that are idle or that nobody waits for any more.
+void settle_keys(State& state);
+
+}  // namespace cuzk::engine

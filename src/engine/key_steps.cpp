@@ -1,0 +1,187 @@
+// The life of a key: compile its circuit, measure and load it for each device, and at last drop it.
+#include <fmt/format.h>
+
+#include "engine/key_policy.hpp"
+#include "engine/step.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+class KeyStep : public Step {
+protected:
+    KeyStep(State& state, StoredKey& key) : Step(state), key_(key.shared_from_this()) {}
+
+    StoredKey& key() const { return *key_; }
+
+    /// Charges this step's time to the jobs that had no copy to work with meanwhile.
+    void charge_waiting_jobs(const std::string& stage) {
+        if (state().live_copy(key()) != nullptr) return;
+        for (const JobPointer& job : state().jobs.queue()) {
+            if (!job->needs(key().id)) continue;
+            const trace::Span span{stage, key().id.name(), "keys", std::max(began(), job->checked_at), state().now()};
+            job->timings.key_load += span.end - span.start;
+            job->timeline->add(span);
+        }
+    }
+
+    /// Deals with a failure to measure or load. `lack` says what running out of memory means there.
+    void recover(const Failure& failure, size_t device, Measurement::Verdict lack) {
+        if (failure.cause == Failure::Cause::device_lost) return state().retire(device, failure.message);
+        if (failure.cause == Failure::Cause::abandoned || !key().is_open()) return;
+        if (failure.cause != Failure::Cause::out_of_memory)
+            return skip_device(state(), key(), device, failure.message, false);
+        key().measurement = {.device = device, .verdict = lack, .complaint = failure.message, .taken = state().now()};
+    }
+
+private:
+    KeyLease key_;
+};
+
+class Compile final : public KeyStep {
+public:
+    Compile(State& state, StoredKey& key) : KeyStep(state, key) {}
+
+    void finish(const std::optional<Failure>& failure) override {
+        charge_waiting_jobs("key.compile");
+        if (failure) return state().fail_circuit(key().id, failure->message);
+        key().circuit = std::move(circuit_);
+    }
+
+private:
+    void run(const Pause& /*pause*/) override { circuit_ = state().prover.compile(key().id); }
+
+    std::shared_ptr<const Circuit> circuit_;
+};
+
+class Measure final : public KeyStep {
+public:
+    Measure(State& state, StoredKey& key, size_t device)
+        : KeyStep(state, key), device_(device), sibling_(state.live_copy(key)), epoch_(state.keys.epoch()) {}
+
+    void finish(const std::optional<Failure>& failure) override {
+        if (failure) {
+            recover(*failure, device_, Measurement::Verdict::card_is_full);
+        } else {
+            key().measurement = {.device = device_, .footprint = footprint_, .taken = state().now()};
+        }
+        if (epoch_ != state().keys.epoch()) key().measurement.reset();
+    }
+
+private:
+    void run(const Pause& /*pause*/) override { footprint_ = key().circuit->footprint(device_, sibling_); }
+
+    size_t device_;
+    const Key* sibling_;
+    uint64_t epoch_;
+    groth16::Footprint footprint_;
+};
+
+class Load final : public KeyStep {
+public:
+    Load(State& state, StoredKey& key)
+        : KeyStep(state, key), device_(key.measurement->device), sibling_(state.live_copy(key)) {
+        key.memory.push_back(state.budget.take(Account::keys, bytes_to_load(key)));
+        key.copies[device_].footprint = key.measurement->footprint;
+        key.measurement.reset();
+        state.outbox.log(LogLevel::info,
+                         fmt::format("loading the key of {} for {}", key.id.name(), state.devices[device_].name()));
+    }
+
+    bool carry_on() override {
+        state().outbox.post(state().outbox.observer().key_progress, key().id, done_, total_);
+        return key().is_open() && !state().devices[device_].retired && !is_outranked(state(), key());
+    }
+
+    void finish(const std::optional<Failure>& failure) override {
+        charge_waiting_jobs("key.load");
+        state().keys.memory_changed();
+        state().devices[device_].trim_at = state().now() + state().settings.trim_idle;
+        if (!failure) return install();
+        key().memory.pop_back();
+        key().copies[device_].footprint = {};
+        recover(*failure, device_, Measurement::Verdict::load_ran_out);
+    }
+
+private:
+    void run(const Pause& pause) override {
+        loaded_ = key().circuit->load(device_, sibling_, [&](uint64_t done, uint64_t total) {
+            done_ = done;
+            total_ = total;
+            pause();
+        });
+        footprint_ = loaded_->footprint();
+    }
+
+    void install() {
+        const bool is_first = !key().has_copy();
+        key().memory.back().resize(footprint_.host_bytes + (is_first ? key().circuit->sizes().itself : 0));
+        key().copies[device_] = {.key = std::move(loaded_), .footprint = footprint_};
+        key().last_used = state().now();
+        if (is_first) key().loaded_at = state().now();
+        ++state().key_loads;
+        state().outbox.log(LogLevel::info,
+                           fmt::format("loaded the key of {} for {} in {:.1f} s: {} on the card, {} on the host",
+                                       key().id.name(), state().devices[device_].name(), elapsed().count(),
+                                       format_size(footprint_.card_bytes), format_size(footprint_.host_bytes)));
+        if (state().live_copy(key()) == nullptr) state().reload(key(), "its device is retired");
+    }
+
+    size_t device_;
+    const Key* sibling_;
+    uint64_t done_ = 0;
+    uint64_t total_ = 0;
+    std::unique_ptr<Key> loaded_;
+    groth16::Footprint footprint_;
+};
+
+/// Unpinning tens of gigabytes takes seconds, and the budget counts them until it is done.
+class Drop final : public KeyStep {
+public:
+    Drop(State& state, StoredKey& key) : KeyStep(state, key), circuit_(std::move(key.circuit)) {
+        key.phase = StoredKey::Phase::dropping;
+        for (StoredKey::Copy& copy : key.copies) copies_.push_back(std::move(copy.key));
+    }
+
+    void finish(const std::optional<Failure>& /*failure*/) override {
+        state().keys.erase(key());
+        state().keys.memory_changed();
+    }
+
+private:
+    void run(const Pause& /*pause*/) override {
+        copies_.clear();
+        circuit_.reset();
+    }
+
+    std::shared_ptr<const Circuit> circuit_;
+    std::vector<std::unique_ptr<Key>> copies_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> next_key_step(State& state, bool urgent) {
+    // A large key takes what room there is on a card, so urgent ones are placed first.
+    if (!urgent && first_demand(state, true)) return nullptr;
+    const std::optional<Demand> demand = first_demand(state, urgent);
+    if (!demand) return nullptr;
+
+    StoredKey& key = state.keys.find_or_add(demand->circuit);
+    if (!key.is_open()) return nullptr;
+    if (!key.circuit) return std::make_unique<Compile>(state, key);
+    if (!key.measurement) {
+        const std::optional<size_t> device = device_to_load(state, key);
+        return device ? std::make_unique<Measure>(state, key, *device) : nullptr;
+    }
+    const bool fits = key.measurement->verdict == Measurement::Verdict::has_footprint &&
+                      state.budget.fits(Account::keys, bytes_to_load(key));
+    return fits ? std::make_unique<Load>(state, key) : nullptr;
+}
+
+std::unique_ptr<Step> next_drop(State& state) {
+    for (StoredKey* key : state.keys.all()) {
+        if (key->phase == StoredKey::Phase::closing && !key->is_leased()) return std::make_unique<Drop>(state, *key);
+    }
+    return nullptr;
+}
+
+}  // namespace cuzk::engine

@@ -1,0 +1,52 @@
+#include "engine/keys.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "filecoin/mainnet_keys.hpp"
+#include "filecoin/proofs.hpp"
+#include "groth16/key_file.hpp"
+#include "groth16/test_key.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+void require_trust(const KeySettings& settings, filecoin::CircuitId id, const groth16::VerifyingKey& key,
+                   const std::filesystem::path& path) {
+    if (settings.test_keys || filecoin::is_mainnet_key(id, key)) return;
+    throw KeyError(fmt::format(
+        "{} is not mainnet's key for {}, so its proofs are worthless on chain; to use it in a test, pass --test-keys",
+        path.string(), id.name()));
+}
+
+}  // namespace
+
+std::filesystem::path params_path(const KeySettings& settings, filecoin::CircuitId id) {
+    return settings.folder / filecoin::params_file_name(id);
+}
+
+std::filesystem::path vk_path(const KeySettings& settings, filecoin::CircuitId id) {
+    return settings.folder / filecoin::vk_file_name(id);
+}
+
+std::unique_ptr<groth16::KeySource> open_key(const KeySettings& settings, filecoin::CircuitId id,
+                                             const r1cs::Circuit& circuit, groth16::Backend& backend) {
+    if (settings.test_key_seed)
+        return std::make_unique<groth16::TestKey>(circuit, groth16::Trapdoor::from_seed(*settings.test_key_seed),
+                                                  backend);
+    const std::filesystem::path path = params_path(settings, id);
+    auto file = std::make_unique<groth16::KeyFile>(path, circuit);
+    require_trust(settings, id, file->verifying_key(), path);
+    return file;
+}
+
+groth16::VerifyingKey open_verifying_key(const KeySettings& settings, filecoin::CircuitId id,
+                                         groth16::Backend& backend) {
+    if (settings.test_key_seed) return open_key(settings, id, filecoin::compile(id), backend)->verifying_key();
+    const std::filesystem::path path = vk_path(settings, id);
+    groth16::VerifyingKey key = groth16::read_verifying_key(path);
+    require_trust(settings, id, key, path);
+    return key;
+}
+
+}  // namespace cuzk::engine

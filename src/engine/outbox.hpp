@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+#include <utility>
+
+#include "engine/observer.hpp"
+
+namespace cuzk::engine {
+
+/// Callbacks that are owed. They are collected under the engine's lock and made outside it.
+class Outbox {
+public:
+    using Call = std::function<void()>;
+
+    explicit Outbox(Observer observer) : observer_(std::move(observer)) {}
+
+    const Observer& observer() const { return observer_; }
+
+    /// Does nothing if `callback` is empty.
+    template <class Callback, class... Arguments>
+    void post(Callback callback, Arguments... arguments) {
+        if (callback) calls_.emplace_back([callback = std::move(callback), arguments...] { callback(arguments...); });
+    }
+
+    /// Destroys a callback outside the lock, since what it has captured may call the engine as it goes.
+    void discard(OnResult callback) {
+        calls_.emplace_back([callback = std::move(callback)] {});
+    }
+
+    void log(LogLevel level, std::string message) { post(observer_.log, level, std::move(message)); }
+
+    bool empty() const { return calls_.empty(); }
+    std::deque<Call> take() { return std::exchange(calls_, {}); }
+
+private:
+    Observer observer_;
+    std::deque<Call> calls_;
+};
+
+}  // namespace cuzk::engine

@@ -1,0 +1,87 @@
+// The work that the engine schedules. Only these interfaces do any, so tests can put a fake behind them.
+// Any thread may call them. They fail with the exceptions of base/error.hpp.
+#pragma once
+
+#include "engine/job.hpp"
+#include "groth16/backend.hpp"
+#include "trace/progress.hpp"
+
+namespace cuzk::engine {
+
+/// A request that has passed its check.
+struct Input {
+    virtual ~Input() = default;
+
+    filecoin::CircuitId circuit{};
+    size_t partitions = 0;
+    uint64_t bytes = 0;
+    std::shared_ptr<const filecoin::Statement> statement;
+};
+
+/// One partition's witness, and what a device has computed from it so far.
+struct Draft {
+    virtual ~Draft() = default;
+};
+
+/// A proving key on one device.
+class Key {
+public:
+    virtual ~Key() = default;
+
+    /// Without what it shares with its sibling.
+    virtual groth16::Footprint footprint() const = 0;
+    virtual std::shared_ptr<const groth16::VerifyingKey> verifying_key() const = 0;
+
+    virtual void quotient(Draft& draft, const groth16::Task& task) = 0;
+    virtual void sums(std::span<Draft* const> drafts, const groth16::Task& task) = 0;
+    /// The partition's proof, or nothing if it does not verify. It does not use the device.
+    virtual std::optional<std::string> conclude(const Input& input, size_t partition, const Draft& draft,
+                                                trace::Timeline& timeline) const = 0;
+};
+
+/// A compiled circuit, and the way to its key.
+class Circuit {
+public:
+    /// Host memory, in bytes.
+    struct Sizes {
+        uint64_t itself = 0;
+        uint64_t witness = 0;
+        uint64_t loading = 0;  ///< Beyond the key's footprint, while it is being loaded.
+    };
+
+    virtual ~Circuit() = default;
+
+    virtual Sizes sizes() const = 0;
+    virtual std::unique_ptr<Draft> solve(const Input& input, size_t partition) const = 0;
+
+    /// As in groth16::Backend. `sibling` is the same key on another device, or null.
+    virtual groth16::Footprint footprint(size_t device, const Key* sibling) const = 0;
+    virtual std::unique_ptr<Key> load(size_t device, const Key* sibling, const trace::Progress& progress) const = 0;
+};
+
+class Prover {
+public:
+    /// Host memory, in bytes, estimated before a request is read.
+    struct Sizes {
+        uint64_t queued = 0;    ///< The request or its Input, whichever is larger.
+        uint64_t checking = 0;  ///< Beyond that, during `check`.
+    };
+
+    virtual ~Prover() = default;
+
+    virtual size_t device_count() const = 0;
+    virtual groth16::DeviceStatus status(size_t device) const = 0;
+    virtual void trim(size_t device) = 0;
+
+    virtual Sizes sizes(const filecoin::Request& request) const = 0;
+    virtual std::unique_ptr<const Input> check(const filecoin::Request& request, trace::Timeline& timeline) = 0;
+
+    virtual bool has_key_file(filecoin::CircuitId id) const = 0;
+    /// Also throws KeyError if the key cannot be opened, so that no other is displaced in vain.
+    virtual std::shared_ptr<const Circuit> compile(filecoin::CircuitId id) = 0;
+};
+
+/// Urgent work has threads and working memory of its own, and cuts in between the slices of other work.
+constexpr bool is_urgent(filecoin::ProofKind kind) { return kind == filecoin::ProofKind::winning_post; }
+
+}  // namespace cuzk::engine

@@ -1,0 +1,56 @@
+#include "engine/report.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+DeviceReport report_device(const Device& device) {
+    return {.hardware = device.identity,
+            .work = device.running.empty() ? std::nullopt : std::optional(device.running.back()),
+            .retired = device.retired,
+            .bad_proofs = device.bad_proofs,
+            .busy = device.busy};
+}
+
+KeyReport report_key(const State& state, const StoredKey& key) {
+    KeyReport report{.circuit = key.id, .host_bytes = key.host_bytes(), .card_bytes = key.card_bytes()};
+    report.users = std::ranges::count_if(
+        state.jobs.queue(), [&](const JobPointer& job) { return job->needs(key.id) && job->is_running(); });
+    if (!key.has_copy()) return report;
+    const bool streamed = std::ranges::any_of(key.copies, [](const auto& copy) { return copy.footprint.streamed; });
+    report.tier = streamed ? KeyReport::Tier::host : KeyReport::Tier::card;
+    if (!key.is_leased()) report.idle = state.now() - key.last_used;
+    return report;
+}
+
+JobReport report_job(const Job& job, Time now) {
+    return {.id = job.id,
+            .kind = job.kind,
+            .priority = job.priority,
+            .running = job.is_running(),
+            .partitions = job.partitions.size(),
+            .partitions_done = job.count(Partition::Phase::done),
+            .age = now - job.submitted};
+}
+
+}  // namespace
+
+Status report(const State& state) {
+    Status status{.kinds = state.jobs.totals(),
+                  .memory = state.budget.report(),
+                  .key_loads = state.key_loads,
+                  .key_evictions = state.key_evictions,
+                  .stored_results = state.jobs.stored_results()};
+    for (const Device& device : state.devices) status.devices.push_back(report_device(device));
+    for (const StoredKey* key : state.keys.all()) {
+        if (key->is_open()) status.keys.push_back(report_key(state, *key));
+    }
+    std::ranges::sort(status.keys, {}, &KeyReport::circuit);
+    for (const JobPointer& job : state.jobs.queue()) {
+        status.jobs.push_back(report_job(*job, state.now()));
+        KindReport& kind = status.kinds[static_cast<size_t>(job->kind)];
+        ++(job->is_running() ? kind.running : kind.pending);
+    }
+    return status;
+}
+
+}  // namespace cuzk::engine

@@ -1,0 +1,201 @@
+#include "engine/scheduler.hpp"
+
+#include <fmt/format.h>
+
+#include "engine/key_policy.hpp"
+#include "engine/report.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+/// How late anything but the timeout of a wait may be.
+constexpr std::chrono::milliseconds tick_interval{250};
+/// A longer timeout is none, which keeps deadlines within the clock's range.
+constexpr std::chrono::years longest_timeout{10};
+
+}  // namespace
+
+Scheduler::Scheduler(Settings settings, uint64_t memory_budget, Prover& prover, Observer observer, Now now)
+    : state_(std::move(settings), memory_budget, prover, std::move(observer), std::move(now)), started_(state_.now()) {
+    for (const filecoin::SectorSize size : filecoin::all_sizes) {
+        const filecoin::CircuitId id{filecoin::ProofKind::winning_post, size};
+        if (state_.settings.preload_winning && !state_.obstacle(id) && prover.has_key_file(id)) preload(id, {});
+    }
+    for (const filecoin::CircuitId id : state_.settings.preload) preload(id, {});
+}
+
+Receipt Scheduler::submit(Submission submission, const std::optional<Bytes32>& fingerprint,
+                          std::optional<OnResult> on_result) {
+    if (const auto reason = refusal()) throw Unavailable(*reason);
+    const Priority priority = submission.priority.value_or(usual_priority(submission.request.kind));
+    Job* same = fingerprint ? state_.jobs.find(*fingerprint) : nullptr;
+    if (same != nullptr) state_.jobs.raise_priority(*same, priority);
+    Job& job = same != nullptr ? *same : admit(std::move(submission), priority, fingerprint);
+
+    Receipt receipt{.job_id = job.id, .queue_position = state_.jobs.position(job)};
+    if (on_result) {
+        receipt.waiter = *state_.jobs.wait(job.id, {.on_result = std::move(*on_result), .owns_job = true});
+    } else {
+        job.kept = true;
+    }
+    settle();
+    return receipt;
+}
+
+Job& Scheduler::admit(Submission submission, Priority priority, const std::optional<Bytes32>& fingerprint) {
+    const filecoin::ProofKind kind = submission.request.kind;
+    const Prover::Sizes sizes = state_.prover.sizes(submission.request);
+    const Account account = queue_account(kind);
+    const size_t queued = std::ranges::count(state_.jobs.queue(), kind, &Job::kind);
+    if (queued >= state_.settings.max_queued_jobs || !state_.budget.fits(account, sizes.queued)) {
+        ++state_.jobs.totals(kind).refused;
+        const std::string reason = queued >= state_.settings.max_queued_jobs
+                                       ? "that is the limit"
+                                       : "this one " + state_.budget.complaint(account, sizes.queued);
+        throw QueueFull(fmt::format("the queue holds {} {} jobs, and {}", queued, name(kind), reason));
+    }
+
+    const auto job = std::make_shared<Job>();
+    job->fingerprint = fingerprint;
+    job->kind = kind;
+    job->priority = priority;
+    job->request = std::move(submission.request);
+    job->sizes = sizes;
+    job->memory = state_.budget.take(account, sizes.queued);
+    job->submitted = state_.now();
+    state_.jobs.add(job, submission.request_id);
+    state_.outbox.log(LogLevel::info, fmt::format("job {} ({}) is queued", quote(job->id), name(kind)));
+    return *job;
+}
+
+std::optional<WaiterId> Scheduler::await(const std::string& job_id, std::optional<std::chrono::milliseconds> timeout,
+                                         OnResult on_result) {
+    JobTable::Wait wait{.on_result = std::move(on_result)};
+    if (timeout && *timeout < longest_timeout) wait.deadline = state_.now() + *timeout;
+    return state_.jobs.wait(job_id, std::move(wait));
+}
+
+bool Scheduler::detach(WaiterId waiter) {
+    const bool detached = state_.jobs.detach(waiter, state_.now());
+    settle();
+    return detached;
+}
+
+Cancellation Scheduler::cancel(const std::string& job_id) {
+    Job* job = state_.jobs.find(job_id);
+    if (job == nullptr)
+        return state_.jobs.stored_result(job_id) != nullptr ? Cancellation::already_finished : Cancellation::not_found;
+    const bool was_running = job->is_running();
+    state_.jobs.finish(*job, Outcome::cancelled, "a caller asked for that", state_.now());
+    settle();
+    return was_running ? Cancellation::was_running : Cancellation::was_queued;
+}
+
+void Scheduler::preload(filecoin::CircuitId circuit, OnPreloaded on_done) {
+    if (const auto reason = refusal()) return state_.outbox.post(std::move(on_done), Preloaded{.error = *reason});
+    StoredKey* key = state_.keys.find(circuit);
+    if (is_usable(state_, key) && !device_to_load(state_, *key)) {
+        key->last_used = state_.now();
+        return state_.outbox.post(std::move(on_done), Preloaded{.already_loaded = true});
+    }
+    state_.preloads.push_back({circuit, std::move(on_done), state_.now()});
+    settle();
+}
+
+Evicted Scheduler::evict(filecoin::CircuitId circuit) {
+    StoredKey* key = state_.keys.find(circuit);
+    if (key == nullptr || !key->is_open()) return {};
+    if (key->is_leased() || state_.is_wanted(*key)) return {.was_loaded = key->has_copy(), .in_use = true};
+    const Evicted evicted{.was_loaded = key->has_copy(), .freed_bytes = key->host_bytes() + key->card_bytes()};
+    state_.close(*key, "a caller asked for that");
+    settle();
+    return evicted;
+}
+
+void Scheduler::drain(std::function<void()> on_drained) {
+    draining_ = true;
+    on_drained_.push_back(std::move(on_drained));
+    settle();
+}
+
+void Scheduler::shutdown() {
+    draining_ = true;
+    state_.end_everything(Outcome::cancelled, "the engine is shutting down");
+    // This stops the loads of further copies too.
+    for (StoredKey* key : state_.keys.all()) key->phase = std::max(key->phase, StoredKey::Phase::closing);
+    settle();
+}
+
+Status Scheduler::status() const {
+    Status status = report(state_);
+    status.uptime = state_.now() - started_;
+    status.serving = !refusal();
+    return status;
+}
+
+std::vector<Worker> Scheduler::workers() const {
+    using enum Worker::Role;
+    std::vector<Worker> all{{dropper}};
+    for (const Worker::Role role : {checker, solver, verifier, loader}) all.insert(all.end(), {{role}, {role, true}});
+    for (size_t index = 0; index < state_.devices.size(); ++index) {
+        all.push_back({.role = device, .device = index});
+        if (index > 0) all.push_back({solver});
+    }
+    return all;
+}
+
+std::unique_ptr<Step> Scheduler::next(const Worker& worker) {
+    switch (worker.role) {
+        case Worker::Role::checker: return next_check(state_, worker.urgent);
+        case Worker::Role::solver: return next_solve(state_, worker.urgent);
+        case Worker::Role::verifier: return next_verification(state_, worker.urgent);
+        case Worker::Role::loader: return next_key_step(state_, worker.urgent);
+        case Worker::Role::dropper: return next_drop(state_);
+        case Worker::Role::device: break;
+    }
+    for (const bool urgent : {true, false}) {
+        if (auto task = next_task(state_, worker.device, urgent)) return task;
+    }
+    return next_trim(state_, worker.device);
+}
+
+std::unique_ptr<Step> Scheduler::next_cutting_in(const Worker& worker) {
+    if (worker.role != Worker::Role::device) return nullptr;
+    const auto& running = state_.devices[worker.device].running;
+    return !running.empty() && !is_urgent(running.back().kind) ? next_task(state_, worker.device, true) : nullptr;
+}
+
+void Scheduler::finish(std::unique_ptr<Step> step, const std::optional<Failure>& failure) {
+    step->finish(failure);
+    step.reset();
+    settle();
+}
+
+void Scheduler::tick() {
+    state_.jobs.time_out_waits(state_.now());
+    settle();
+}
+
+Time Scheduler::next_tick(Time last_tick) const {
+    return std::min(state_.jobs.next_deadline().value_or(Time::max()), last_tick + tick_interval);
+}
+
+std::optional<std::string> Scheduler::refusal() const {
+    if (!state_.has_device()) return "no device is left: all have been retired after errors";
+    if (draining_) return "the engine is shutting down";
+    return std::nullopt;
+}
+
+void Scheduler::settle() {
+    // Failing a job or closing a key can make the next one's case, so go on until nothing changes.
+    for (size_t before = SIZE_MAX; before != state_.jobs.queue().size() + state_.preloads.size();) {
+        before = state_.jobs.queue().size() + state_.preloads.size();
+        state_.fail_unprovable();
+        settle_keys(state_);
+        settle_host_work(state_);
+    }
+    if (!state_.jobs.queue().empty()) return;
+    for (auto& on_drained : std::exchange(on_drained_, {})) state_.outbox.post(std::move(on_drained));
+}
+
+}  // namespace cuzk::engine

@@ -1,0 +1,125 @@
+#include "engine/state.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/error.hpp"
+
+namespace cuzk::engine {
+
+using filecoin::CircuitId;
+
+std::string Device::name() const {
+    return identity.ordinal ? fmt::format("card {} ({})", *identity.ordinal, identity.name) : identity.name;
+}
+
+State::State(Settings chosen, uint64_t memory, Prover& worker, Observer observer, Now clock)
+    : settings(std::move(chosen)),
+      prover(worker),
+      now(std::move(clock)),
+      outbox(std::move(observer)),
+      budget(memory),
+      keys(prover.device_count()),
+      jobs(settings.stored_results, outbox) {
+    invariant(prover.device_count() > 0, "the engine has a backend");
+    for (size_t device = 0; device < prover.device_count(); ++device) {
+        const groth16::DeviceStatus status = prover.status(device);
+        devices.push_back({.identity = {.name = status.name, .ordinal = status.ordinal}});
+    }
+}
+
+bool State::can_prove(size_t device, CircuitId circuit) const {
+    const bool is_card = devices[device].identity.ordinal.has_value();
+    return !devices[device].retired && (is_card || !is_production(circuit.size) || settings.production_on_cpu);
+}
+
+std::optional<std::string> State::obstacle(CircuitId circuit) const {
+    for (size_t device = 0; device < devices.size(); ++device) {
+        if (can_prove(device, circuit)) return std::nullopt;
+    }
+    return fmt::format(
+        "{} needs a card, and none is in use; to prove it on the CPU, which is far slower, ask with "
+        "--backend cpu",
+        circuit.name());
+}
+
+bool State::has_device() const { return !std::ranges::all_of(devices, &Device::retired); }
+
+const Key* State::live_copy(const StoredKey& key) const {
+    for (size_t device = 0; device < devices.size(); ++device) {
+        if (key.copies[device].key && !devices[device].retired) return key.copies[device].key.get();
+    }
+    return nullptr;
+}
+
+bool State::is_wanted(const StoredKey& key) const {
+    return jobs.first_needing(key.id) != nullptr ||
+           std::ranges::find(preloads, key.id, &Preload::circuit) != preloads.end();
+}
+
+void State::fail_circuit(CircuitId circuit, const std::string& error) {
+    while (Job* job = jobs.first_needing(circuit)) fail(*job, error);
+    end_preloads(circuit, error);
+}
+
+void State::fail_unprovable() {
+    std::set<CircuitId> needed;
+    for (const Preload& preload : preloads) needed.insert(preload.circuit);
+    for (const JobPointer& job : jobs.queue()) {
+        if (job->input) needed.insert(job->input->circuit);
+    }
+    for (const CircuitId circuit : needed) {
+        if (const auto error = obstacle(circuit)) fail_circuit(circuit, *error);
+    }
+}
+
+void State::end_preloads(CircuitId circuit, const std::string& error) {
+    for (Preload& preload : preloads) {
+        if (preload.circuit != circuit) continue;
+        if (!error.empty()) outbox.log(LogLevel::warning, fmt::format("{} is not loaded: {}", circuit.name(), error));
+        outbox.post(std::move(preload.on_done), Preloaded{.error = error, .time = now() - preload.asked});
+    }
+    std::erase_if(preloads, [&](const Preload& preload) { return preload.circuit == circuit; });
+}
+
+void State::end_everything(Outcome outcome, const std::string& error) {
+    while (!jobs.queue().empty()) jobs.finish(*jobs.queue().front(), outcome, error, now());
+    while (!preloads.empty()) end_preloads(preloads.front().circuit, error);
+}
+
+void State::close(StoredKey& key, std::string_view reason) {
+    if (!key.is_open()) return;
+    key.phase = StoredKey::Phase::closing;
+    if (!key.has_copy()) return;
+    ++key_evictions;
+    outbox.log(LogLevel::info, fmt::format("dropping the key of {}: {}", key.id.name(), reason));
+}
+
+void State::reload(StoredKey& key, std::string_view reason) {
+    // The next urgent job must find its key loaded, whatever becomes of this one.
+    if (key.is_open() && is_urgent(key.id.kind)) preloads.push_back({key.id, {}, now()});
+    close(key, reason);
+}
+
+void State::retire(size_t device, const std::string& reason) {
+    if (std::exchange(devices[device].retired, true)) return;
+    const std::string message = fmt::format("{} is retired: {}", devices[device].name(), reason);
+    outbox.log(LogLevel::error, message);
+    if (!has_device()) {
+        end_everything(Outcome::failed, "no device is left; " + message);
+        outbox.post(outbox.observer().no_device_left, message);
+        return;
+    }
+    for (const JobPointer& job : jobs.queue()) {
+        for (Partition& partition : job->partitions) {
+            if (partition.phase() == Partition::Phase::awaiting_sums && partition.device == device)
+                partition.enter(Partition::Phase::solved);
+        }
+    }
+    for (StoredKey* key : keys.all()) {
+        if (key->has_copy() && live_copy(*key) == nullptr) reload(*key, "its device is retired");
+    }
+}
+
+}  // namespace cuzk::engine

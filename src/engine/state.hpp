@@ -1,0 +1,74 @@
+// All that the scheduler knows. One lock guards the whole of it.
+#pragma once
+
+#include "engine/job_table.hpp"
+#include "engine/settings.hpp"
+
+namespace cuzk::engine {
+
+using Now = std::function<Time()>;
+
+/// How soon to look again for memory that others hold.
+inline constexpr std::chrono::seconds retry_interval{1};
+
+struct Device {
+    /// For messages: "card 0 (NVIDIA H100)".
+    std::string name() const;
+
+    groth16::DeviceStatus identity{};  ///< Only its name and ordinal.
+    bool retired = false;
+    uint64_t bad_proofs = 0;
+    trace::Seconds busy{};
+    std::vector<DeviceReport::Work> running{};  ///< Two, while urgent work has cut in.
+    std::optional<Time> trim_at{};              ///< Set while it may hold working memory.
+};
+
+struct Preload {
+    filecoin::CircuitId circuit;
+    OnPreloaded on_done;
+    Time asked;
+};
+
+struct State {
+    State(Settings chosen, uint64_t memory, Prover& worker, Observer observer, Now clock);
+
+    /// Whether the device is in service, and allowed this circuit.
+    bool can_prove(size_t device, filecoin::CircuitId circuit) const;
+    /// Why no device can prove this circuit, or nothing if one can.
+    std::optional<std::string> obstacle(filecoin::CircuitId circuit) const;
+    bool has_device() const;
+    /// A copy on a device that is in service, or null.
+    const Key* live_copy(const StoredKey& key) const;
+    /// Whether a job or a preload needs the key.
+    bool is_wanted(const StoredKey& key) const;
+
+    void fail(Job& job, std::string error) { jobs.finish(job, Outcome::failed, std::move(error), now()); }
+    /// Fails every job and preload that needs the circuit.
+    void fail_circuit(filecoin::CircuitId circuit, const std::string& error);
+    /// The same, for each circuit that has an obstacle.
+    void fail_unprovable();
+    /// With an empty `error`, they have succeeded.
+    void end_preloads(filecoin::CircuitId circuit, const std::string& error);
+    void end_everything(Outcome outcome, const std::string& error);
+
+    /// Has the key dropped once the partitions that have started on it are done.
+    void close(StoredKey& key, std::string_view reason);
+    /// The same, for a key that is to be loaded afresh.
+    void reload(StoredKey& key, std::string_view reason);
+    /// Takes a device out of service for good, and gives its partitions to the others.
+    void retire(size_t device, const std::string& reason);
+
+    const Settings settings;
+    Prover& prover;
+    const Now now;
+    Outbox outbox;
+    Budget budget;
+    std::vector<Device> devices;
+    KeyStore keys;
+    JobTable jobs;
+    std::vector<Preload> preloads;  ///< In order of arrival.
+    uint64_t key_loads = 0;
+    uint64_t key_evictions = 0;
+};
+
+}  // namespace cuzk::engine
