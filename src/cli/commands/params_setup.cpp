@@ -1,0 +1,70 @@
+#include "backend/cpu/backend.hpp"
+#include "cli/options.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/results.hpp"
+#include "engine/keys.hpp"
+#include "filecoin/proofs.hpp"
+#include "groth16/key_file.hpp"
+#include "groth16/test_key.hpp"
+#include "server/key_folder.hpp"
+
+namespace cuzk::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Flag vk_only_flag{"--vk-only", "", "Write only the verifying key, which needs no card"};
+
+void check_room(const fs::path& folder, uint64_t bytes) {
+    std::error_code unknown;
+    const uint64_t room = fs::space(folder, unknown).available;
+    if (!unknown && room < bytes) {
+        throw InputError(fmt::format("the key takes {}, but {} has room for {}", format_size(bytes), folder.string(),
+                                     format_size(room)));
+    }
+}
+
+void set_up(const Arguments& arguments) {
+    const filecoin::CircuitId id = circuit_argument(arguments);
+    const bool vk_only = arguments.has(vk_only_flag);
+    arguments.require(flag::params);
+    const server::Config config = tool_config(arguments);
+    const engine::KeySettings& keys = config.engine.keys;
+    if (server::KeyFolders::here(file_config(arguments).engine.keys.folder).includes(keys.folder)) {
+        throw InputError(fmt::format("{} is where mainnet's keys are looked for, so test keys must go elsewhere",
+                                     keys.folder.string()));
+    }
+    create_folder(keys.folder);
+    OutputFile vk(vk_path(keys, id), OutputFile::IfExists::fail);
+    std::optional<OutputFile> params;
+    if (!vk_only) params.emplace(params_path(keys, id), OutputFile::IfExists::fail);
+
+    const auto backend = vk_only ? cpu::open_backend() : open_devices_for(id, config.devices).front();
+    const r1cs::Circuit circuit = filecoin::compile(id);
+    if (params) check_room(keys.folder, groth16::key_file_size(circuit));
+    ProgressBar bar;
+    bar.show("evaluating the circuit at the trapdoor");
+    groth16::TestKey key(circuit, groth16::Trapdoor::from_seed(keys.test_key_seed.value_or(1)), *backend);
+    if (params) {
+        groth16::write_key(key, circuit, [&](ByteView bytes) { params->write(bytes); }, bar.track("writing the key"));
+        params->commit();
+    }
+    vk.write(as_bytes(key.verifying_key().encode()));
+    vk.commit();
+
+    bar.erase();
+    if (params) fmt::println("{}", params_path(keys, id).string());
+    fmt::println("{}", vk_path(keys, id).string());
+}
+
+}  // namespace
+
+Command params_setup_command() {
+    return {"params setup",
+            "Write insecure test keys under mainnet's file names",
+            "cuzk params setup wpost-2k --params test-keys",
+            {{flag::circuit, flag::params, flag::test_key_seed, vk_only_flag}, device_flags(), config_flags()},
+            set_up};
+}
+
+}  // namespace cuzk::cli

@@ -1,0 +1,75 @@
+#include <atomic>
+#include <future>
+
+#include "cli/options.hpp"
+#include "server/reporting.hpp"
+#include "server/rpc/server.hpp"
+#include "server/stop_signal.hpp"
+
+namespace cuzk::cli {
+namespace {
+
+namespace log = server::log;
+
+void warn_of_risks(const server::Config& config, const server::Listener& listener) {
+    if (listener.is_exposed() && config.access.allowed_networks.empty() && config.tls.empty()) {
+        log::warning("anyone who can reach {} can use this daemon: set daemon.allowed_networks, or mutual TLS",
+                     to_string(listener.address()));
+    }
+    const engine::KeySettings& keys = config.engine.keys;
+    if (keys.test_key_seed || keys.test_keys) log::warning("test keys are in use: the chain will reject their proofs");
+    if (keys.test_key_seed) return;
+    log::info("keys are read from {}", keys.folder.string());
+    if (std::error_code ignored; !std::filesystem::is_directory(keys.folder, ignored)) {
+        log::warning("the key folder {} does not exist, so every job will fail", keys.folder.string());
+    }
+}
+
+void drain(engine::Engine& engine) {
+    const auto drained = std::make_shared<std::promise<void>>();
+    const std::future<void> done = drained->get_future();
+    engine.drain([drained] { drained->set_value(); });
+    done.wait();
+    // Only loads can be left, and their callers are owed an answer too.
+    engine.shutdown();
+}
+
+void serve(const Arguments& arguments) {
+    server::StopSignal stop;
+    server::Config config = daemon_config(arguments);
+    config.engine.preload_winning = true;
+    const auto identity = config.tls.empty() ? std::nullopt : std::optional(server::TlsIdentity::read(config.tls));
+    // Before the cards, so that a second daemon leaves them alone.
+    server::Listener listener(config.listen, config.access);
+    warn_of_risks(config, listener);
+
+    std::atomic<bool> devices_lost = false;
+    engine::Engine engine(config.engine, open_devices(config.devices),
+                          {.log = server::log_engine_message, .no_device_left = [&](const std::string& reason) {
+                               devices_lost = true;
+                               stop.request(reason);
+                           }});
+    rpc::Server server(engine, identity);
+    {
+        const auto accepting = listener.accept([&](server::Descriptor caller) { server.serve(std::move(caller)); });
+        log::announce("cuzk-daemon ready, listening on " + to_string(listener.address()));
+
+        const std::string reason = stop.wait();
+        server.report_stopping();
+        log::info("stopping on {}, once the jobs in hand have ended; a second signal exits at once", reason);
+        drain(engine);
+    }
+    if (devices_lost) throw DeviceError("no device is left: " + stop.wait());
+}
+
+}  // namespace
+
+Command serve_command() {
+    return {"serve",
+            "Run the daemon",
+            "cuzk --config /data/zk/cuzk.toml --listen unix:///run/curio/cuzk.sock",
+            {config_flags(), {flag::listen}, key_flags(), device_flags()},
+            serve};
+}
+
+}  // namespace cuzk::cli

@@ -1,0 +1,16 @@
+// What to prove or verify: a request file, or the flags of the Rust cuzk-bench.
+#pragma once
+
+#include "cli/command.hpp"
+#include "engine/job.hpp"
+
+namespace cuzk::cli {
+
+Flags request_flags();
+engine::Submission request_from(const Arguments& arguments);
+
+/// With `request_flags`, these give a statement that has no vanilla proof.
+Flags statement_flags();
+filecoin::Statement statement_from(const Arguments& arguments);
+
+}  // namespace cuzk::cli

@@ -1,0 +1,53 @@
+#include "cli/local_prover.hpp"
+
+#include "base/error.hpp"
+#include "server/reporting.hpp"
+
+namespace cuzk::cli {
+namespace {
+
+engine::Settings for_one_run(engine::Settings settings) {
+    settings.preload.clear();
+    settings.eviction_idle.reset();
+    settings.trim_idle = std::chrono::days(365);
+    return settings;
+}
+
+engine::Observer observer(ProgressBar& bar) {
+    return {.log =
+                [&bar](engine::LogLevel level, const std::string& message) {
+                    if (level >= engine::LogLevel::warning) bar.erase();
+                    server::log_engine_message(level, message);
+                },
+            .key_progress = [&bar](filecoin::CircuitId circuit, uint64_t done,
+                                   uint64_t total) { bar.show("loading the key of " + circuit.name(), done, total); },
+            .job_progress = [&bar](const std::string& /*job_id*/, size_t done,
+                                   size_t total) { bar.show("proving", done, total); }};
+}
+
+/// Calls `begin` with a callback, whose argument becomes the future's value.
+template <class T, class Begin>
+std::future<T> future_of(const Begin& begin) {
+    const auto promise = std::make_shared<std::promise<T>>();
+    std::future<T> future = promise->get_future();
+    begin([promise](const T& value) { promise->set_value(value); });
+    return future;
+}
+
+}  // namespace
+
+LocalProver::LocalProver(engine::Settings settings, const server::Devices& devices, ProgressBar& bar)
+    : engine_(for_one_run(std::move(settings)), devices, observer(bar)) {}
+
+trace::Seconds LocalProver::load_key(filecoin::CircuitId circuit) {
+    const engine::Preloaded loaded =
+        future_of<engine::Preloaded>([&](const auto& done) { engine_.preload(circuit, done); }).get();
+    if (!loaded.error.empty()) throw KeyError(loaded.error);
+    return loaded.time;
+}
+
+std::future<engine::Result> LocalProver::start(engine::Submission submission) {
+    return future_of<engine::Result>([&](const auto& done) { engine_.prove(std::move(submission), done); });
+}
+
+}  // namespace cuzk::cli

@@ -1,0 +1,42 @@
+#include <cstdio>
+
+#include "cli/command_line.hpp"
+#include "server/log.hpp"
+#include "server/text.hpp"
+
+namespace {
+
+using namespace cuzk;
+
+enum ExitStatus : uint8_t { done = 0, failed = 1, bad_usage = 2 };
+
+void run(std::vector<std::string> words) {
+    using namespace cli;
+    const std::vector commands = {serve_command(),   prove_command(),        verify_command(), sample_command(),
+                                  circuit_command(), params_setup_command(), bench_command(),  status_command(),
+                                  metrics_command(), preload_command(),      evict_command(),  cancel_command()};
+    server::log::set_level(server::log::Level::warning);
+    if (const auto invocation = parse_command_line(commands, std::move(words))) {
+        invocation->command.run(invocation->arguments);
+    }
+}
+
+void report(const std::exception& error, const char* advice) {
+    static_cast<void>(std::fprintf(stderr, "error: %s\n%s", server::one_line(error.what()).c_str(), advice));
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    try {
+        run({words + 1, words + count});
+        if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to stdout");
+        return done;
+    } catch (const cli::UsageError& error) {
+        report(error, "Add --help to see the usage.\n");
+        return bad_usage;
+    } catch (const std::exception& error) {
+        report(error, "");
+        return failed;
+    }
+}

@@ -1,0 +1,108 @@
+#include "cli/options.hpp"
+
+#include "base/parallel.hpp"
+#include "server/key_folder.hpp"
+#include "server/text.hpp"
+
+namespace cuzk::cli {
+namespace {
+
+namespace fs = std::filesystem;
+namespace log = server::log;
+using server::Config;
+
+/// Curio's systemd unit names the default file whether or not it exists, so only another name must exist.
+struct ConfigFile {
+    explicit ConfigFile(const Arguments& arguments) {
+        const fs::path usual = server::environment("CUZK_CONFIG").value_or("/data/zk/cuzk.toml");
+        path = arguments.text(flag::config).value_or(usual);
+        std::error_code ignored;
+        is_absent_default = path == usual && fs::status(path, ignored).type() == fs::file_type::not_found;
+    }
+
+    fs::path path;
+    bool is_absent_default;
+};
+
+void apply_flags(Config& config, const Arguments& arguments) try {
+    for (const std::string& text : arguments.texts(flag::set)) apply_override(config, server::parse_assignment(text));
+    const std::map<std::string, Flag> shorthands = {
+        {"daemon.listen", flag::listen}, {"logging.level", flag::log_level},    {"srs.param_cache", flag::params},
+        {"gpus.backend", flag::backend}, {"gpus.vram_limit", flag::vram_limit},
+    };
+    for (const auto& [key, shorthand] : shorthands) {
+        if (const auto text = arguments.text(shorthand)) {
+            apply_override(config, {key, *text, std::string(shorthand.name())});
+        }
+    }
+    config.engine.keys.test_keys = arguments.has(flag::test_keys);
+    config.engine.keys.test_key_seed = arguments.number(flag::test_key_seed);
+} catch (const InputError& error) {
+    throw UsageError(error.what());
+}
+
+Config merged_config(const Arguments& arguments) {
+    Config config = file_config(arguments);
+    apply_flags(config, arguments);
+    config.engine.keys.folder = server::KeyFolders::here(config.engine.keys.folder).choose();
+    return config;
+}
+
+void set_up_process(const Config& config) {
+    log::set_level(config.log_level);
+    for (const std::string& warning : config.warnings) log::warning("{}", warning);
+    if (config.threads != 0) limit_threads(config.threads);
+}
+
+}  // namespace
+
+filecoin::CircuitId circuit_argument(const Arguments& arguments) {
+    return arguments.get(flag::circuit, filecoin::CircuitId::parse).value();
+}
+
+Config file_config(const Arguments& arguments) {
+    const ConfigFile file(arguments);
+    Config config;
+    if (!file.is_absent_default) apply_file(config, server::read_settings(file.path));
+    return config;
+}
+
+Config daemon_config(const Arguments& arguments) {
+    Config config = merged_config(arguments);
+    if (const ConfigFile file(arguments); file.is_absent_default) {
+        config.warnings.push_back(fmt::format("{} does not exist; using the defaults", file.path.string()));
+    }
+    config.log_level = log::parse_filter(server::environment("RUST_LOG").value_or("")).value_or(config.log_level);
+    log::use_daemon_format();
+    set_up_process(config);
+    return config;
+}
+
+Config tool_config(const Arguments& arguments) {
+    Config config = merged_config(arguments);
+    if (!arguments.has(flag::log_level)) config.log_level = log::Level::warning;
+    set_up_process(config);
+    return config;
+}
+
+rpc::Client connect(const Arguments& arguments) {
+    const std::optional<server::Address> address = arguments.get(flag::address, server::parse_address);
+    return rpc::Client(address ? *address : file_config(arguments).listen,
+                       {.certificate = arguments.text(flag::tls_certificate).value_or(""),
+                        .key = arguments.text(flag::tls_key).value_or(""),
+                        .peer_authority = arguments.text(flag::tls_ca).value_or("")});
+}
+
+server::Devices open_devices_for(filecoin::CircuitId circuit, server::DeviceSettings settings) {
+    if (!is_production(circuit.size) || settings.backend != server::BackendChoice::automatic) {
+        return open_devices(settings);
+    }
+    try {
+        settings.backend = server::BackendChoice::cuda;
+        return open_devices(settings);
+    } catch (const DeviceError& error) {
+        throw DeviceError(fmt::format("{} needs a card, or --backend cpu: {}", circuit.name(), error.what()));
+    }
+}
+
+}  // namespace cuzk::cli

@@ -1,0 +1,36 @@
+// What `prove` and `bench` do with a job's result.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+
+#include "cli/command.hpp"
+#include "engine/job.hpp"
+
+namespace cuzk::cli {
+
+namespace flag {
+inline constexpr Flag keep{"--keep", "DIR", "Write statement.json, proof.bin and, without --addr, key.vk here"};
+}
+
+/// Throws the job's error unless it has a proof.
+engine::Result completed(engine::Result result);
+
+/// So that a mistyped path fails before minutes of work and not after. Throws InputError.
+void check_writable(const std::filesystem::path& file);
+
+/// With its parents, unless it exists. Throws InputError.
+void create_folder(const std::filesystem::path& folder);
+
+/// Creates the folder of --keep, if there is one.
+std::optional<std::filesystem::path> keep_folder(const Arguments& arguments);
+
+/// Writes what a verifier needs. A daemon's result has no key.
+void keep(const std::filesystem::path& folder, const filecoin::Statement& statement, const engine::Result& result);
+
+/// The spans of a job in this process, or the few timings that a daemon reports.
+std::vector<trace::Stage> stages_of(const engine::Result& result);
+
+void print_stages(std::FILE* out, const std::vector<trace::Stage>& stages, trace::Seconds total);
+
+}  // namespace cuzk::cli

@@ -1,0 +1,223 @@
+#include "server/config.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/error.hpp"
+#include "server/text.hpp"
+
+namespace cuzk::server {
+namespace {
+
+struct WrongType : InputError {
+    using InputError::InputError;
+};
+
+/// A setting's value, read as the type that its key takes.
+class Value {
+public:
+    explicit Value(decltype(Setting::value) value) : value_(std::move(value)) {}
+
+    const std::string& text() const { return as<std::string>("a string"); }
+    bool flag() const { return as<bool>("true or false"); }
+
+    uint64_t number(int64_t least = 0, int64_t most = INT64_MAX) const {
+        const int64_t number = as<int64_t>("a whole number");
+        if (number < least) throw InputError(fmt::format("{} is less than {}", number, least));
+        if (number > most) throw InputError(fmt::format("{} is more than {}", number, most));
+        return number;
+    }
+
+    /// A string, or a number as it was written.
+    std::string spelling() const { return find<int64_t>() != nullptr ? std::to_string(*find<int64_t>()) : text(); }
+    uint64_t size() const { return parse_size(spelling()); }
+    std::chrono::milliseconds duration() const { return parse_duration(spelling()); }
+    bool is(std::string_view word) const { return lower_case(trim(spelling())) == word; }
+
+    /// A single value stands for a list of one.
+    template <class Read>
+    auto list(const Read& read) const {
+        const auto* items = std::get_if<std::vector<Setting::Scalar>>(&value_);
+        if (items == nullptr) return std::vector{read(*this)};
+        std::vector<decltype(read(*this))> results;
+        results.reserve(items->size());
+        for (const Setting::Scalar& item : *items) results.push_back(read(Value(item)));
+        return results;
+    }
+
+private:
+    template <class T>
+    const T* find() const {
+        return std::get_if<T>(std::get_if<Setting::Scalar>(&value_));
+    }
+
+    template <class T>
+    const T& as(std::string_view kind) const {
+        if (find<T>() == nullptr) throw WrongType(fmt::format("must be {}", kind));
+        return *find<T>();
+    }
+
+    decltype(Setting::value) value_;
+};
+
+std::filesystem::perms socket_mode(const Value& value) {
+    const std::string text = value.spelling();
+    unsigned mode = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mode, 8);
+    if (error != std::errc() || *end != '\0' || mode > 0777) {
+        throw InputError(fmt::format("{} is not an octal mode such as \"0660\"", quote(text)));
+    }
+    return static_cast<std::filesystem::perms>(mode);
+}
+
+BackendChoice backend(const Value& value) {
+    if (value.is("auto")) return BackendChoice::automatic;
+    if (value.is("cuda")) return BackendChoice::cuda;
+    if (value.is("cpu")) return BackendChoice::cpu;
+    throw InputError(fmt::format("{} is not auto, cuda or cpu", quote(value.spelling())));
+}
+
+log::Level log_level(const Value& value) {
+    if (const std::optional<log::Level> level = log::parse_filter(value.text())) return *level;
+    throw InputError(fmt::format("{} is not debug, info, warn, error or off", quote(value.text())));
+}
+
+Network network(const Value& value) { return Network::parse(value.text()); }
+int ordinal(const Value& value) { return static_cast<int>(value.number(0, INT32_MAX)); }
+filecoin::CircuitId circuit(const Value& value) { return filecoin::CircuitId::parse(value.text()); }
+
+enum class Standing : uint8_t {
+    strict,
+    lenient,     ///< The Rust daemon starts whatever the value says, so in a file a bad one is a warning.
+    unused,      ///< It tunes a part of the Rust daemon that has no counterpart here.
+    deprecated,  ///< The Rust daemon too warns that it has no effect.
+};
+
+struct Key {
+    std::string_view name;
+    Standing standing;
+    void (*apply)(Config&, const Value&);
+};
+
+using enum Standing;
+using C = Config&;
+using V = const Value&;
+
+void any_text(C /*config*/, V value) { value.text(); }
+void any_flag(C /*config*/, V value) { value.flag(); }
+void any_number(C /*config*/, V value) { value.number(); }
+
+constexpr auto keys = std::to_array<Key>({
+    {"daemon.listen", strict, [](C c, V v) { c.listen = parse_address(v.text()); }},
+    {"daemon.socket_mode", strict, [](C c, V v) { c.access.socket_mode = socket_mode(v); }},
+    {"daemon.allowed_networks", strict, [](C c, V v) { c.access.allowed_networks = v.list(network); }},
+    {"daemon.tls_certificate", strict, [](C c, V v) { c.tls.certificate = v.text(); }},
+    {"daemon.tls_key", strict, [](C c, V v) { c.tls.key = v.text(); }},
+    {"daemon.tls_client_ca", strict, [](C c, V v) { c.tls.peer_authority = v.text(); }},
+    {"daemon.status_listen", unused,
+     [](C c, V v) {
+         if (!v.text().empty()) c.warnings.emplace_back("daemon.status_listen is set, but there is no HTTP server");
+     }},
+
+    {"memory.total_budget", lenient,
+     [](C c, V v) { c.engine.memory_budget = v.is("auto") ? std::nullopt : std::optional(v.size()); }},
+    {"memory.safety_margin", lenient, [](C c, V v) { c.engine.safety_margin = v.size(); }},
+    {"memory.eviction_min_idle", lenient,
+     [](C c, V v) { c.engine.eviction_idle = v.is("never") ? std::nullopt : std::optional(v.duration()); }},
+    {"memory.pinned_budget", deprecated, any_text},
+    {"memory.working_memory_budget", deprecated, any_text},
+
+    {"gpus.backend", strict,
+     [](C c, V v) {
+         c.devices.backend = backend(v);
+         c.engine.production_on_cpu = c.devices.backend == BackendChoice::cpu;
+     }},
+    {"gpus.devices", strict, [](C c, V v) { c.devices.ordinals = v.list(ordinal); }},
+    {"gpus.vram_limit", strict, [](C c, V v) { c.devices.vram_limit = v.size(); }},
+    {"gpus.release_after_idle", strict, [](C c, V v) { c.engine.trim_idle = v.duration(); }},
+    {"gpus.gpu_threads", unused, any_number},
+    {"gpus.gpu_workers_per_device", unused, any_number},
+
+    {"scheduler.max_batch_size", strict, [](C c, V v) { c.engine.max_batch_size = std::max<size_t>(v.number(), 1); }},
+    {"scheduler.max_queued_jobs", strict, [](C c, V v) { c.engine.max_queued_jobs = v.number(1); }},
+    {"scheduler.stored_results", strict, [](C c, V v) { c.engine.stored_results = v.number(1); }},
+    {"scheduler.key_patience", strict, [](C c, V v) { c.engine.key_patience = v.duration(); }},
+    {"scheduler.max_batch_wait_ms", unused, any_number},
+    {"scheduler.sort_by_type", unused, any_flag},
+
+    {"synthesis.threads", strict, [](C c, V v) { c.threads = v.number(); }},
+    {"synthesis.partition_workers", deprecated, any_number},
+
+    {"pipeline.enabled", unused, any_flag},
+    {"pipeline.synthesis_concurrency", unused, any_number},
+    {"pipeline.max_parallel_synthesis", unused, any_number},
+    {"pipeline.max_gpu_queue_depth", unused, any_number},
+    {"pipeline.synthesis_lookahead", unused, any_number},
+    {"pipeline.slot_size", unused, any_number},
+
+    {"srs.param_cache", strict, [](C c, V v) { c.engine.keys.folder = v.text(); }},
+    {"srs.preload", lenient, [](C c, V v) { c.engine.preload = v.list(circuit); }},
+
+    {"logging.level", lenient, [](C c, V v) { c.log_level = log_level(v); }},
+    {"logging.format", unused, any_text},
+});
+
+const Key* find_key(std::string_view name) {
+    const auto* found = std::ranges::find(keys, name, &Key::name);
+    return found == keys.end() ? nullptr : found;
+}
+
+std::string describe(const Setting& setting, const InputError& error) {
+    return fmt::format("{}: {}: {}", setting.origin, setting.key, error.what());
+}
+
+std::string describe_unknown(const Setting& setting) {
+    return fmt::format("{}: {} is not a setting", setting.origin, quote(setting.key));
+}
+
+void apply(Config& config, const Key& key, const Setting& setting) {
+    key.apply(config, Value(setting.value));
+    if (key.standing == deprecated) {
+        config.warnings.push_back(fmt::format("{}: {} is deprecated and has no effect", setting.origin, key.name));
+    }
+}
+
+}  // namespace
+
+void apply_file(Config& config, const std::vector<Setting>& settings) {
+    for (const Setting& setting : settings) {
+        const Key* key = find_key(setting.key);
+        if (key == nullptr) {
+            config.warnings.push_back(describe_unknown(setting));
+            continue;
+        }
+        try {
+            apply(config, *key, setting);
+        } catch (const WrongType& error) {
+            throw InputError(describe(setting, error));
+        } catch (const InputError& error) {
+            if (key->standing != lenient) throw InputError(describe(setting, error));
+            config.warnings.push_back(describe(setting, error) + "; using the default");
+        }
+    }
+}
+
+void apply_override(Config& config, const Setting& setting) {
+    const Key* key = find_key(setting.key);
+    if (key == nullptr) throw InputError(describe_unknown(setting));
+    try {
+        apply(config, *key, setting);
+    } catch (const InputError& error) {
+        throw InputError(describe(setting, error));
+    }
+}
+
+std::vector<std::string_view> effective_keys() {
+    std::vector<std::string_view> names;
+    for (const Key& key : keys) {
+        if (key.standing == strict || key.standing == lenient) names.push_back(key.name);
+    }
+    return names;
+}
+
+}  // namespace cuzk::server

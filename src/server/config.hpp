@@ -1,0 +1,37 @@
+// What the settings mean. docs/configuration.md is the reference.
+#pragma once
+
+#include "engine/settings.hpp"
+#include "server/devices.hpp"
+#include "server/listener.hpp"
+#include "server/log.hpp"
+#include "server/setting.hpp"
+#include "server/tls_files.hpp"
+
+namespace cuzk::server {
+
+struct Config {
+    Address listen = UnixAddress{"/run/curio/cuzk.sock"};
+    Access access{};
+    TlsFiles tls{};
+    DeviceSettings devices{};
+    /// Its key folder is empty unless a setting names one: see `KeyFolders`.
+    engine::Settings engine{};
+    size_t threads = 0;  ///< 0 for all cores.
+    log::Level log_level = log::Level::info;
+
+    /// For the caller to log, once it has set up the log.
+    std::vector<std::string> warnings{};
+};
+
+/// Applies a file's settings. A value of the wrong type is an InputError. What the Rust daemon would have started
+/// with, such as an unknown key or a malformed `memory.total_budget`, is only a warning.
+void apply_file(Config& config, const std::vector<Setting>& settings);
+
+/// Applies a setting from the command line, where every mistake is an InputError.
+void apply_override(Config& config, const Setting& setting);
+
+/// The keys that have an effect.
+std::vector<std::string_view> effective_keys();
+
+}  // namespace cuzk::server

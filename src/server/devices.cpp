@@ -1,0 +1,46 @@
+#include "server/devices.hpp"
+
+#include <numeric>
+
+#include "backend/cpu/backend.hpp"
+#include "base/error.hpp"
+#include "server/log.hpp"
+
+namespace cuzk::server {
+namespace {
+
+Devices open_cards(const DeviceSettings& settings, const Driver& driver) {
+    std::vector<int> ordinals(driver.card_count());
+    std::iota(ordinals.begin(), ordinals.end(), 0);
+    if (!settings.ordinals.empty()) ordinals = settings.ordinals;
+
+    Devices cards;
+    std::string last_failure;
+    for (const int ordinal : ordinals) {
+        try {
+            cards.push_back(driver.open({.ordinal = ordinal, .vram_limit = settings.vram_limit}));
+            const groth16::DeviceStatus card = cards.back()->status();
+            log::info("using card {}: {}, {} free of {}", ordinal, card.name, format_size(card.vram_free),
+                      format_size(card.vram_total));
+        } catch (const std::runtime_error& error) {
+            last_failure = error.what();
+            log::warning("skipping card {}: {}", ordinal, last_failure);
+        }
+    }
+    if (cards.empty()) throw DeviceError("no card can be opened: " + last_failure);
+    return cards;
+}
+
+}  // namespace
+
+Devices open_devices(const DeviceSettings& settings, const Driver& driver) {
+    try {
+        if (settings.backend != BackendChoice::cpu) return open_cards(settings, driver);
+    } catch (const DeviceError& error) {
+        if (settings.backend == BackendChoice::cuda) throw;
+        log::warning("proving on the CPU, and only sectors below 32 GiB: {}", error.what());
+    }
+    return {cpu::open_backend()};
+}
+
+}  // namespace cuzk::server

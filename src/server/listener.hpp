@@ -1,0 +1,55 @@
+// The daemon's listening socket. We accept connections ourselves and hand them to gRPC, for three reasons: a stranger
+// is turned away before it can send 256 MiB, the socket file never has looser permissions than it should, and gRPC
+// would take over the path or share the port of a daemon that is still running.
+#pragma once
+
+#include <functional>
+#include <thread>
+#include <vector>
+
+#include "server/address.hpp"
+#include "server/descriptor.hpp"
+
+namespace cuzk::server {
+
+struct Access {
+    /// Of a Unix socket.
+    std::filesystem::perms socket_mode{0660};
+    /// For TCP. If there are none, anyone may connect.
+    std::vector<Network> allowed_networks{};
+};
+
+class Listener {
+public:
+    /// Replaces a socket file that nobody listens on. Throws InputError if the address is in use, or if anything else
+    /// is at its path.
+    Listener(Address address, Access access);
+    Listener(const Listener&) = delete;
+    Listener& operator=(const Listener&) = delete;
+    ~Listener();
+
+    /// With the port that the system chose, if 0 was asked for.
+    const Address& address() const { return address_; }
+    /// Whether other machines can reach it.
+    bool is_exposed() const { return exposed_; }
+
+    /// Until the thread that it returns is destroyed, calls `serve` with each connection that is allowed, in
+    /// non-blocking mode. Callers who came earlier have waited; later ones are refused.
+    [[nodiscard]] std::jthread accept(std::function<void(Descriptor)> serve);
+
+private:
+    void bind_unix(const std::filesystem::path& path);
+    void bind_tcp(TcpAddress& address);
+    /// Removes the socket's file, and ends a blocked `accept_one`.
+    void close();
+    /// Empty if the caller is not allowed, or has already gone.
+    Descriptor accept_one() const;
+
+    Address address_;
+    Access access_;
+    Descriptor socket_;
+    bool exposed_ = false;
+    bool closed_ = false;
+};
+
+}  // namespace cuzk::server

@@ -1,0 +1,18 @@
+// The engine's state and events as operators see them.
+#pragma once
+
+#include "engine/observer.hpp"
+#include "engine/status.hpp"
+
+namespace cuzk::server {
+
+/// "porep-c2", "snap-update", "window-post" or "winning-post", as in the Rust daemon's status.
+std::string_view status_name(filecoin::ProofKind kind);
+
+/// In Prometheus's text format. No label holds anything that a caller chose.
+std::string metrics_text(const engine::Status& status);
+
+/// For `engine::Observer::log`.
+void log_engine_message(engine::LogLevel level, const std::string& message);
+
+}  // namespace cuzk::server

@@ -1,0 +1,221 @@
+#include "server/rpc/server.hpp"
+
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include "base/error.hpp"
+#include "cuzk/v1/proving.grpc.pb.h"
+#include "server/log.hpp"
+#include "server/reporting.hpp"
+#include "server/rpc/messages.hpp"
+
+namespace cuzk::rpc {
+namespace {
+
+namespace log = server::log;
+using grpc::StatusCode;
+using Context = grpc::CallbackServerContext;
+using Reactor = grpc::ServerUnaryReactor;
+
+/// A call, from its handler until gRPC has done with it. Whoever ends the wait finishes the call: the engine by
+/// calling back, or the caller by hanging up.
+class Call final : public Reactor {
+public:
+    /// Runs `handle`, which finishes the call now or arranges for that. If it throws, that is the answer.
+    template <class Handler>
+    static Reactor* begin(engine::Engine& engine, const Handler& handle) {
+        auto* call = new Call(engine);
+        try {
+            handle(*call);
+        } catch (const InputError& error) {
+            call->refuse(StatusCode::INVALID_ARGUMENT, error);
+        } catch (const engine::QueueFull& error) {
+            call->refuse(StatusCode::RESOURCE_EXHAUSTED, error);
+        } catch (const engine::Unavailable& error) {
+            call->refuse(StatusCode::UNAVAILABLE, error);
+        } catch (const std::exception& error) {
+            call->refuse(StatusCode::INTERNAL, error);
+        }
+        return call;
+    }
+
+    void succeed() { Finish(grpc::Status::OK); }
+    void fail(StatusCode code, const std::string& message) { Finish({code, message}); }
+
+    engine::OnResult reply_into(v1::AwaitProofResponse& reply) {
+        return [this, &reply](const engine::Result& result) {
+            reply = to_message(result);
+            succeed();
+        };
+    }
+
+    /// From the handler, which gRPC lets return before it calls OnCancel.
+    void detach_on_hang_up(engine::WaiterId waiter) { waiter_ = waiter; }
+
+private:
+    explicit Call(engine::Engine& engine) : engine_(engine) {}
+
+    void refuse(StatusCode code, const std::exception& error) {
+        log::warning("refused a call: {}", error.what());
+        fail(code, error.what());
+    }
+
+    void OnCancel() override {
+        if (waiter_ && engine_.detach(*waiter_)) Finish(grpc::Status::CANCELLED);
+    }
+    void OnDone() override { delete this; }
+
+    engine::Engine& engine_;
+    std::optional<engine::WaiterId> waiter_;
+};
+
+/// gRPC keeps a request until its call ends, and never reads it again. Emptying it saves a second copy, outside the
+/// memory budget, of every queued job.
+engine::Submission take(const v1::SubmitProofRequest& request) {
+    return from_message(std::move(const_cast<v1::SubmitProofRequest&>(request)));
+}
+
+std::optional<filecoin::CircuitId> circuit_named(const std::string& name) {
+    for (const filecoin::CircuitId id : filecoin::CircuitId::all()) {
+        if (id.name() == name) return id;
+    }
+    return std::nullopt;
+}
+
+std::optional<std::chrono::milliseconds> wait_limit(uint64_t timeout_ms) {
+    // Anything longer is as good as no limit, and might overflow a clock.
+    constexpr uint64_t ten_years = uint64_t{3650} * 86'400'000;
+    if (timeout_ms == 0 || timeout_ms > ten_years) return std::nullopt;
+    return std::chrono::milliseconds(timeout_ms);
+}
+
+class Service final : public v1::ProvingEngine::CallbackService {
+public:
+    explicit Service(engine::Engine& engine) : engine_(engine) {}
+
+private:
+    Reactor* SubmitProof(Context*, const v1::SubmitProofRequest* request, v1::SubmitProofResponse* reply) override {
+        return Call::begin(engine_, [&](Call& call) {
+            const engine::Receipt receipt = engine_.submit(take(*request));
+            reply->set_job_id(receipt.job_id);
+            reply->set_queue_position(static_cast<uint32_t>(receipt.queue_position));
+            call.succeed();
+        });
+    }
+
+    Reactor* AwaitProof(Context*, const v1::AwaitProofRequest* request, v1::AwaitProofResponse* reply) override {
+        return Call::begin(engine_, [&](Call& call) {
+            const auto waiter =
+                engine_.await(request->job_id(), wait_limit(request->timeout_ms()), call.reply_into(*reply));
+            if (!waiter) return call.fail(StatusCode::NOT_FOUND, "there is no job " + quote(request->job_id()));
+            call.detach_on_hang_up(*waiter);
+        });
+    }
+
+    Reactor* Prove(Context*, const v1::ProveRequest* request, v1::ProveResponse* reply) override {
+        return Call::begin(engine_, [&](Call& call) {
+            if (!request->has_submit()) throw InputError("submit is missing");
+            call.detach_on_hang_up(
+                engine_.prove(take(request->submit()), call.reply_into(*reply->mutable_result())).waiter);
+        });
+    }
+
+    Reactor* CancelProof(Context*, const v1::CancelProofRequest* request, v1::CancelProofResponse* reply) override {
+        return Call::begin(engine_, [&](Call& call) {
+            reply->set_was_running(engine_.cancel(request->job_id()) == engine::Cancellation::was_running);
+            call.succeed();
+        });
+    }
+
+    Reactor* GetStatus(Context*, const v1::GetStatusRequest*, v1::GetStatusResponse* reply) override {
+        return Call::begin(engine_, [&](Call& call) {
+            *reply = to_message(engine_.status());
+            call.succeed();
+        });
+    }
+
+    Reactor* GetMetrics(Context*, const v1::GetMetricsRequest*, v1::GetMetricsResponse* reply) override {
+        return Call::begin(engine_, [&](Call& call) {
+            reply->set_prometheus_text(server::metrics_text(engine_.status()));
+            call.succeed();
+        });
+    }
+
+    // Like the Rust daemon, it answers INTERNAL to every failure.
+    Reactor* PreloadSRS(Context*, const v1::PreloadSrsRequest* request, v1::PreloadSrsResponse* reply) override {
+        return Call::begin(engine_, [&](Call& call) {
+            const auto circuit = circuit_named(request->circuit_id());
+            if (!circuit) return call.fail(StatusCode::INTERNAL, "there is no circuit " + quote(request->circuit_id()));
+            engine_.preload(*circuit, [&call, reply](const engine::Preloaded& preloaded) {
+                if (!preloaded.error.empty()) return call.fail(StatusCode::INTERNAL, preloaded.error);
+                reply->set_already_loaded(preloaded.already_loaded);
+                reply->set_load_time_ms(to_milliseconds(preloaded.time));
+                call.succeed();
+            });
+        });
+    }
+
+    Reactor* EvictSRS(Context*, const v1::EvictSrsRequest* request, v1::EvictSrsResponse* reply) override {
+        return Call::begin(engine_, [&](Call& call) {
+            const auto circuit = circuit_named(request->circuit_id());
+            const engine::Evicted evicted = circuit ? engine_.evict(*circuit) : engine::Evicted{};
+            if (evicted.in_use) {
+                return call.fail(StatusCode::FAILED_PRECONDITION, "the key of " + circuit->name() + " is in use");
+            }
+            reply->set_was_loaded(evicted.was_loaded);
+            reply->set_freed_bytes(evicted.freed_bytes);
+            call.succeed();
+        });
+    }
+
+    engine::Engine& engine_;
+};
+
+std::shared_ptr<grpc::ServerCredentials> credentials(const std::optional<server::TlsIdentity>& identity) {
+    if (!identity) return grpc::InsecureServerCredentials();
+    grpc::SslServerCredentialsOptions options(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+    options.pem_root_certs = identity->peer_authority;
+    options.pem_key_cert_pairs.push_back({identity->key, identity->certificate});
+    return grpc::SslServerCredentials(options);
+}
+
+}  // namespace
+
+struct Server::Parts {
+    explicit Parts(engine::Engine& engine) : service(engine) {}
+
+    Service service;
+    std::unique_ptr<grpc::Server> server;
+    std::unique_ptr<grpc::experimental::PassiveListener> connections;
+};
+
+Server::Server(engine::Engine& engine, const std::optional<server::TlsIdentity>& identity)
+    : parts_(std::make_unique<Parts>(engine)) {
+    grpc::EnableDefaultHealthCheckService(true);
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    grpc::ServerBuilder builder;
+    builder.RegisterService(&parts_->service);
+    builder.SetMaxReceiveMessageSize(static_cast<int>(filecoin::request_limit));
+    // A caller whose machine has vanished sends nothing, and its jobs would run on. A ping finds that out.
+    constexpr int minute_ms = 60'000;
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, minute_ms);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 2 * minute_ms);
+    builder.experimental().AddPassiveListener(credentials(identity), parts_->connections);
+    parts_->server = builder.BuildAndStart();
+    if (!parts_->server) throw std::runtime_error("gRPC cannot start its server");
+    parts_->server->GetHealthCheckService()->SetServingStatus(v1::ProvingEngine::service_full_name(), true);
+}
+
+Server::~Server() { parts_->server->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(5)); }
+
+void Server::serve(server::Descriptor connection) {
+    const absl::Status status = parts_->connections->AcceptConnectedFd(connection.release());
+    if (!status.ok()) log::error("cannot serve a connection: {}", std::string(status.message()));
+}
+
+void Server::report_stopping() { parts_->server->GetHealthCheckService()->Shutdown(); }
+
+}  // namespace cuzk::rpc

@@ -1,0 +1,31 @@
+// cuzk.v1.ProvingEngine over an engine, with gRPC's health and reflection services. A caller who waits holds no
+// thread. docs/api.md gives the errors.
+#pragma once
+
+#include "engine/engine.hpp"
+#include "server/descriptor.hpp"
+#include "server/tls_files.hpp"
+
+namespace cuzk::rpc {
+
+class Server {
+public:
+    /// Speaks cleartext if there is no `identity`. The engine must outlive it.
+    Server(engine::Engine& engine, const std::optional<server::TlsIdentity>& identity);
+    Server(const Server&) = delete;
+    Server& operator=(const Server&) = delete;
+    /// Gives replies a few seconds to reach their callers, then ends the calls that are left.
+    ~Server();
+
+    /// Takes over a connection that has been accepted.
+    void serve(server::Descriptor connection);
+
+    /// From now on the health service answers NOT_SERVING. Calls are still answered.
+    void report_stopping();
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace cuzk::rpc
