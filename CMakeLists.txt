@@ -13,6 +13,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Where a bundle keeps its libraries.
+set(CMAKE_BUILD_RPATH $ORIGIN/../lib)
 
 if(CUZK_CUDA)
   # Machine code for the RTX 30 and 40 series and the H100, and PTX that the driver compiles for any other card.

@@ -13,6 +13,8 @@ dependencies:
   - ccache=4.14
   - pkg-config=0.29
   - clang-tools=22.1
+  - clangxx=22.1
+  - compiler-rt=22.1
   - libblst=0.3.16
   - libgrpc=1.83
   - libprotobuf=7.35

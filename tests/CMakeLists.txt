@@ -19,3 +19,21 @@ function(cuzk_tests name folder)
 endfunction()
 
 cuzk_tests(core-tests core nlohmann_json::nlohmann_json)
+
+# The CUDA backend's tests, linked once with an emulated card and once with CUDA.
+add_library(cuzk_gpu_tests OBJECT gpu/kernel_test.cpp gpu/backend_test.cpp)
+target_link_libraries(cuzk_gpu_tests PUBLIC cuzk_test_support GTest::gmock_main)
+
+add_executable(emulated-gpu-tests emulator/kernels.cpp emulator/runtime.cpp)
+target_include_directories(emulated-gpu-tests BEFORE PRIVATE emulator/include)
+target_compile_options(emulated-gpu-tests PRIVATE -O2)
+target_link_libraries(emulated-gpu-tests PRIVATE cuzk_gpu_tests cuzk_cuda_host)
+add_test(NAME emulated-gpu-tests COMMAND emulated-gpu-tests --gtest_brief=1 --gtest_filter=-RealCard.* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+if(CUZK_CUDA)
+  add_executable(gpu-tests)
+  target_link_libraries(gpu-tests PRIVATE cuzk_gpu_tests cuzk_cuda)
+  add_test(NAME gpu-tests COMMAND gpu-tests --gtest_filter=-KeyPlans.* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(gpu-tests PROPERTIES SKIP_REGULAR_EXPRESSION "NO GPU")
+endif()
+add_subdirectory(fuzz)

@@ -26,10 +26,12 @@ Domain::Domain(size_t points) : log_size_(static_cast<unsigned>(std::countr_zero
     root_ = largest_root().pow(uint64_t{1} << (two_adicity - log_size_));
 }
 
-size_t reverse_bits(size_t index, unsigned bits) {
-    size_t reversed = 0;
-    for (unsigned bit = 0; bit < bits; ++bit) reversed = reversed << 1 | (index >> bit & 1);
-    return reversed;
+void reverse_index_bits(std::span<Fr> values) {
+    parallel_for(values.size(), 1 << 12, [&](size_t i) {
+        size_t reversed = 0;
+        for (size_t bit = 1; bit < values.size(); bit *= 2) reversed = 2 * reversed + ((i & bit) != 0 ? 1 : 0);
+        if (i < reversed) std::swap(values[i], values[reversed]);
+    });
 }
 
 void fill_powers(std::span<Fr> out, const Fr& first, const Fr& ratio) {
@@ -37,6 +39,11 @@ void fill_powers(std::span<Fr> out, const Fr& first, const Fr& ratio) {
         out[begin] = first * ratio.pow(begin);
         for (size_t i = begin + 1; i < end; ++i) out[i] = out[i - 1] * ratio;
     });
+}
+
+void fill_reversed_powers(std::span<Fr> out, const Fr& first, const Fr& ratio) {
+    fill_powers(out, first, ratio);
+    reverse_index_bits(out);
 }
 
 }  // namespace cuzk

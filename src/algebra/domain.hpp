@@ -26,10 +26,12 @@ private:
     Fr root_;
 };
 
-/// `index` with its low `bits` bits in reverse order.
-size_t reverse_bits(size_t index, unsigned bits);
+/// Swaps each element with the one whose index has the same bits in reverse order. The size is a power of two.
+void reverse_index_bits(std::span<Fr> values);
 
 /// out[i] = first·ratio^i, on all cores.
 void fill_powers(std::span<Fr> out, const Fr& first, const Fr& ratio);
+/// The same in bit-reversed order.
+void fill_reversed_powers(std::span<Fr> out, const Fr& first, const Fr& ratio);
 
 }  // namespace cuzk

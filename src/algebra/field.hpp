@@ -16,7 +16,7 @@ namespace cuzk {
 /// An element of the field whose blst functions `Ops` names. The default value is zero.
 template <class Ops>
 struct Field {
-    typename Ops::Raw raw{};
+    Ops::Raw raw{};
 
     Field() = default;
     explicit Field(uint64_t value) { Ops::from_integer(&raw, value); }

@@ -21,7 +21,8 @@ struct Var {
     constexpr bool is_field() const { return (code & field_flag) != 0; }
     constexpr uint32_t index() const { return code & ~field_flag; }
     constexpr Var operator+(uint32_t offset) const { return {code + offset}; }
-    friend constexpr auto operator<=>(Var, Var) = default;
+    constexpr bool operator==(const Var& other) const { return code == other.code; }
+    constexpr auto operator<=>(const Var& other) const { return code <=> other.code; }
 };
 
 /// A bit variable or its negation, which costs no constraint. The default is the constant false.

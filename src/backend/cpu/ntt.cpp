@@ -15,26 +15,12 @@ void scale(std::span<Fr> values, const Fr& first, const Fr& ratio) {
     });
 }
 
-void reverse_order(std::span<Fr> values) {
-    const auto bits = static_cast<unsigned>(std::countr_zero(values.size()));
-    parallel_for(values.size(), grain, [&](size_t i) {
-        if (const size_t j = reverse_bits(i, bits); i < j) std::swap(values[i], values[j]);
-    });
-}
-
-LargeArray<Fr> reversed_powers(const Fr& root, size_t count) {
-    LargeArray<Fr> powers(count);
-    fill_powers(powers.span(), Fr::one(), root);
-    reverse_order(powers.span());
-    return powers;
-}
-
 }  // namespace
 
-Ntt::Ntt(const Domain& domain)
-    : domain_(domain),
-      roots_(reversed_powers(domain.root(), domain.size() / 2)),
-      inverse_roots_(reversed_powers(domain.root().inverse(), domain.size() / 2)) {}
+Ntt::Ntt(const Domain& domain) : domain_(domain), roots_(domain.size() / 2), inverse_roots_(domain.size() / 2) {
+    fill_reversed_powers(roots_.span(), Fr::one(), domain.root());
+    fill_reversed_powers(inverse_roots_.span(), Fr::one(), domain.root().inverse());
+}
 
 void Ntt::evaluate(std::span<Fr> values, const Fr& shift) const {
     scale(values, Fr::one(), shift);
@@ -58,7 +44,7 @@ void Ntt::transform(std::span<Fr> values, const LargeArray<Fr>& roots) const {
             low += product;
         });
     }
-    reverse_order(values);
+    reverse_index_bits(values);
 }
 
 }  // namespace cuzk::cpu

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/bytes.hpp"
+#include "base/error.hpp"
+
+namespace cuzk::cuda {
+
+/// Hands out a block of card memory from front to back. It is passed by value, so what a function takes is free again
+/// when it returns; that is safe because all kernels of a task run in one stream.
+class Arena {
+public:
+    Arena(std::byte* memory, size_t bytes) : next_(memory), left_(bytes) {}
+
+    /// What `take` uses up.
+    static constexpr size_t padded(size_t bytes) { return divide_up(bytes, 256) * 256; }
+
+    size_t left() const { return left_; }
+
+    template <class T>
+    T* take(size_t count) {
+        const size_t bytes = padded(count * sizeof(T));
+        invariant(bytes <= left_, "work stays within the memory that was planned");
+        left_ -= bytes;
+        next_ += bytes;
+        return reinterpret_cast<T*>(next_ - bytes);
+    }
+
+private:
+    std::byte* next_;
+    size_t left_;
+};
+
+}  // namespace cuzk::cuda

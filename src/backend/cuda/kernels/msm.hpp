@@ -1,0 +1,210 @@
+// Sums of points: Pippenger's method over sorted digits, and sums chosen by bits.
+#pragma once
+
+#include "backend/cuda/kernels/point.hpp"
+#include "backend/cuda/kernels/scalar.hpp"
+#include "r1cs/bit_vector.hpp"
+
+namespace cuzk::gpu {
+
+using SubsetWord = r1cs::Subset::Word;
+
+/// Consecutive slots, and the points of those that have one.
+struct Chunk {
+    uint32_t first_slot, slots;
+    uint32_t first_point, points;
+};
+
+inline constexpr uint32_t negate_point = 1U << 31;
+
+/// A thread for each slot of a chunk lists its point under one bucket of each of some windows.
+struct ListDigits {
+    static constexpr unsigned blocks_per_multiprocessor = 8;
+    const SignedScalar* scalars;
+    const SubsetWord* members;  ///< Null if every slot has a point.
+    Chunk chunk;
+    Windows windows;
+    unsigned first_window, end_window;
+    uint32_t* buckets;  ///< Counted from the first window's. A zero digit gets the number after the last.
+    uint32_t* points;   ///< Counted from the chunk's first, perhaps with `negate_point`.
+
+    CUZK_INLINE void operator()(size_t thread) const {
+        const uint32_t slot = chunk.first_slot + static_cast<uint32_t>(thread);
+        uint32_t point = slot - chunk.first_point;
+        if (members != nullptr) {
+            const SubsetWord word = members[slot / 32];
+            const uint32_t bit = 1U << (slot % 32);
+            if ((word.members & bit) == 0) return;
+            point = word.before + count_ones(word.members & (bit - 1)) - chunk.first_point;
+        }
+        for (unsigned window = first_window; window < end_window; ++window) {
+            const int32_t digit = scalars[slot].digit(windows, window);
+            const auto magnitude = static_cast<uint32_t>(digit < 0 ? -digit : digit);
+            const uint32_t bucket =
+                digit == 0 ? windows.first_bucket(end_window) : windows.first_bucket(window) + magnitude - 1;
+            const uint32_t entry = (window - first_window) * chunk.points + point;
+            buckets[entry] = bucket - windows.first_bucket(first_window);
+            points[entry] = digit < 0 ? point | negate_point : point;
+        }
+    }
+};
+
+/// Entry i is a point of the key, as ListDigits named it.
+template <class F>
+struct KeyTerms {
+    const Affine<F>* points;
+    const uint32_t* listed;
+
+    CUZK_INLINE Affine<F> operator[](uint32_t i) const {
+        const uint32_t entry = listed[i];
+        Affine<F> point = points[entry & ~negate_point];
+        if ((entry & negate_point) != 0) point.y = -point.y;
+        return point;
+    }
+};
+
+/// A list of sums, each meant for a bucket.
+template <class F>
+struct Spill {
+    uint32_t* buckets;
+    Xyzz<F>* sums;
+};
+
+/// Adds entries, sorted by bucket, to their buckets.
+///
+/// Each thread takes an equally long run of entries, wherever buckets begin and end, so no set of scalars can
+/// unbalance the work. A bucket belongs to the thread that has its first entry. What a thread adds up for a bucket that
+/// is not its own goes to a spill list, one entry for each thread. That list is sorted too, and the same kernel takes
+/// it in turn.
+template <class F, class Terms>
+struct AddRuns {
+    static constexpr unsigned blocks_per_multiprocessor = Xyzz<F>::blocks_per_multiprocessor;
+    Terms terms;
+    const uint32_t* bucket_of;
+    uint32_t entries;
+    uint32_t no_bucket;  ///< Entries with this number come last, and are left out.
+    uint32_t threads;
+    Xyzz<F>* buckets;
+    Spill<F> spill;
+
+    CUZK_INLINE void operator()(size_t index) const {
+        const auto thread = static_cast<uint32_t>(index);
+        const uint32_t live = live_entries();
+        const uint32_t length = (live + threads - 1) / threads;
+        const uint32_t begin = thread * length;
+        uint32_t bucket = spill.buckets[thread] = begin < live ? bucket_of[begin] : no_bucket;
+        if (begin >= live) return;
+
+        spill.sums[thread] = {};
+        Xyzz<F>* home = begin != 0 && bucket_of[begin - 1] == bucket ? &spill.sums[thread] : &buckets[bucket];
+        Xyzz<F> sum = *home;
+        const uint32_t end = begin + length < live ? begin + length : live;
+        CUZK_KEEP_ROLLED
+        for (uint32_t i = begin; i < end; ++i) {
+            if (bucket_of[i] != bucket) {
+                *home = sum;
+                bucket = bucket_of[i];
+                home = &buckets[bucket];
+                sum = *home;
+            }
+            sum.add(terms[i]);
+        }
+        *home = sum;
+    }
+
+private:
+    CUZK_INLINE uint32_t live_entries() const {
+        uint32_t low = 0;
+        for (uint32_t high = entries; low < high;) {
+            const uint32_t middle = (low + high) / 2;
+            if (bucket_of[middle] == no_bucket) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
+    }
+};
+
+/// One level of reducing groups of buckets B_j to the pair S = Σ B_j and W = Σ j·B_j.
+///
+/// A thread joins `fan_in` groups of 2^`group_bits` buckets: S = Σ S_g, and W = Σ W_g + 2^group_bits·Σ g·S_g. A group's
+/// pair lies in its first two buckets; a group of one has no W.
+template <class F>
+struct ReduceBuckets {
+    static constexpr unsigned blocks_per_multiprocessor = 2;
+    Xyzz<F>* buckets;
+    unsigned group_bits;
+    unsigned fan_in;
+    bool weighted;  ///< Without it, W is not computed.
+    Xyzz<F>* pairs;
+    uint32_t pair_stride;
+
+    CUZK_INLINE void operator()(size_t thread) const {
+        Xyzz<F>* group = buckets + (thread * fan_in << group_bits);
+        const auto sum_of = [&](size_t g) -> Xyzz<F>& { return group[g << group_bits]; };
+        // Working in memory keeps one point, not three, in registers. First the sums of all suffixes,
+        for (unsigned g = fan_in - 1; g > 0; --g) add_to(sum_of(g - 1), sum_of(g));
+        if (weighted) {
+            // whose own sum, but for the whole, counts each S_g g times.
+            Xyzz<F>& weighted_sum = sum_of(1);
+            for (unsigned g = 2; g < fan_in; ++g) add_to(weighted_sum, sum_of(g));
+            if (group_bits != 0) {
+                shift_left(weighted_sum, group_bits);
+                for (unsigned g = 0; g < fan_in; ++g) add_to(weighted_sum, (&sum_of(g))[1]);
+            }
+            pairs[thread * pair_stride + 1] = weighted_sum;
+        }
+        pairs[thread * pair_stride] = sum_of(0);
+    }
+
+private:
+    CUZK_CALLED static void add_to(Xyzz<F>& target, const Xyzz<F>& term) {
+        Xyzz<F> sum = target;
+        sum.add(term);
+        target = sum;
+    }
+
+    CUZK_CALLED static void shift_left(Xyzz<F>& target, unsigned bits) {
+        Xyzz<F> point = target;
+        CUZK_KEEP_ROLLED
+        for (unsigned i = 0; i < bits; ++i) point.twice();
+        target = point;
+    }
+};
+
+/// Adds the points of a chunk whose bits are set to one running sum for each thread. A thread's words lie far apart,
+/// so that stretches of zeros are shared out.
+template <class F>
+struct AddChosen {
+    static constexpr unsigned blocks_per_multiprocessor = Xyzz<F>::blocks_per_multiprocessor;
+    const uint32_t* bits;
+    const SubsetWord* members;
+    Chunk chunk;  ///< Of whole words.
+    const Affine<F>* points;
+    uint32_t threads;
+    Xyzz<F>* sums;
+
+    CUZK_INLINE void operator()(size_t thread) const {
+        const uint32_t end = (chunk.first_slot + chunk.slots) / 32;
+        uint32_t next = chunk.first_slot / 32 + static_cast<uint32_t>(thread);
+        SubsetWord word{};
+        uint32_t chosen = 0;
+        Xyzz<F> sum = sums[thread];
+        while (true) {
+            // Finding the next bit is apart from adding, so that a warp's threads add together.
+            for (; chosen == 0 && next < end; next += threads) {
+                word = members[next];
+                chosen = word.members & bits[next];
+            }
+            if (chosen == 0) break;
+            const uint32_t below = ~chosen & (chosen - 1);
+            chosen &= chosen - 1;
+            sum.add(Affine<F>(points[word.before + count_ones(word.members & below) - chunk.first_point]));
+        }
+        sums[thread] = sum;
+    }
+};
+
+}  // namespace cuzk::gpu

@@ -1,0 +1,113 @@
+// Kernels are plain function objects over a thread's index, so the same code compiles for a card and for the host,
+// where the tests run it without a card. This file has the only instructions that differ.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define CUZK_INLINE __host__ __device__ __forceinline__
+#define CUZK_CALLED __host__ __device__ __noinline__
+#else
+#define CUZK_INLINE inline
+#define CUZK_CALLED inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define CUZK_UNROLL _Pragma("unroll")
+#define CUZK_KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define CUZK_UNROLL
+#define CUZK_KEEP_ROLLED
+#endif
+
+namespace cuzk::gpu {
+
+/// Every kernel runs in blocks of this many threads. Its `blocks_per_multiprocessor` caps its registers.
+inline constexpr unsigned block_threads = 128;
+
+#ifdef __CUDA_ARCH__
+
+CUZK_INLINE uint32_t count_ones(uint32_t word) { return __popc(word); }
+CUZK_INLINE uint32_t reversed(uint32_t word) { return __brev(word); }
+
+/// Additions or subtractions that pass a carry from each to the next. The card has one carry flag, so two chains must
+/// not interleave. `started_` is known at compile time once loops are unrolled.
+class Chain {
+public:
+    CUZK_INLINE uint32_t add(uint32_t a, uint32_t b) {
+        if (start()) {
+            asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+        } else {
+            asm volatile("addc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+        }
+        return a;
+    }
+
+    CUZK_INLINE uint32_t subtract(uint32_t a, uint32_t b) {
+        if (start()) {
+            asm volatile("sub.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+        } else {
+            asm volatile("subc.cc.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+        }
+        return a;
+    }
+
+    /// (high, low) += a·b. The assembler fuses the two halves into one wide multiply-add.
+    CUZK_INLINE void add_product(uint32_t& low, uint32_t& high, uint32_t a, uint32_t b) {
+        if (start()) {
+            asm volatile("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
+                         : "+r"(low), "+r"(high)
+                         : "r"(a), "r"(b));
+        } else {
+            asm volatile("madc.lo.cc.u32 %0, %2, %3, %0; madc.hi.cc.u32 %1, %2, %3, %1;"
+                         : "+r"(low), "+r"(high)
+                         : "r"(a), "r"(b));
+        }
+    }
+
+private:
+    CUZK_INLINE bool start() {
+        const bool first = !started_;
+        started_ = true;
+        return first;
+    }
+
+    bool started_ = false;
+};
+
+#else
+
+CUZK_INLINE uint32_t count_ones(uint32_t word) { return static_cast<uint32_t>(std::popcount(word)); }
+
+CUZK_INLINE uint32_t reversed(uint32_t word) {
+    uint32_t result = 0;
+    for (unsigned bit = 0; bit < 32; ++bit) result = result << 1 | (word >> bit & 1);
+    return result;
+}
+
+class Chain {
+public:
+    CUZK_INLINE uint32_t add(uint32_t a, uint32_t b) { return keep_carry(uint64_t{a} + b + carry_); }
+    CUZK_INLINE uint32_t subtract(uint32_t a, uint32_t b) { return keep_carry(uint64_t{a} - b - carry_); }
+
+    CUZK_INLINE void add_product(uint32_t& low, uint32_t& high, uint32_t a, uint32_t b) {
+        const uint64_t product = uint64_t{a} * b;
+        low = add(low, static_cast<uint32_t>(product));
+        high = add(high, static_cast<uint32_t>(product >> 32));
+    }
+
+private:
+    CUZK_INLINE uint32_t keep_carry(uint64_t wide) {
+        carry_ = wide >> 32 & 1;
+        return static_cast<uint32_t>(wide);
+    }
+
+    uint64_t carry_ = 0;
+};
+
+#endif
+
+}  // namespace cuzk::gpu

@@ -1,0 +1,114 @@
+// The rows of a circuit, evaluated straight from its templates and a packed witness.
+#pragma once
+
+#include "backend/cuda/kernels/field.hpp"
+#include "r1cs/circuit.hpp"
+
+namespace cuzk::gpu {
+
+/// A template and some of its instances.
+struct TemplateView {
+    const uint32_t* starts;
+    const r1cs::Term* terms;
+    const Fr* coefficients;
+    const r1cs::Instance* instances;
+    const uint32_t* ports;  ///< Of the whole circuit.
+    uint32_t rows, bit_ports, field_ports, own_fields;
+};
+
+struct WitnessView {
+    const uint32_t* bits;
+    const Fr* fields;
+};
+
+/// Where row values go, in the bit-reversed order that the NTT takes.
+struct RowSink {
+    Fr* a;  ///< If null, nothing is stored.
+    Fr* b;  ///< If null, `a` gets the products.
+    unsigned log_size;
+
+    CUZK_INLINE void store(uint32_t row, const Fr& a_value, const Fr& b_value) const {
+        if (a == nullptr) return;
+        const uint32_t i = reversed(row) >> (32 - log_size);
+        a[i] = b == nullptr ? a_value * b_value : a_value;
+        if (b != nullptr) b[i] = b_value;
+    }
+};
+
+/// The twin of r1cs::Frame, which reads the witness in place.
+struct FrameView {
+    const TemplateView& shape;
+    const WitnessView& witness;
+    r1cs::Instance instance;
+    const Fr* own_fields;
+
+    CUZK_INLINE Fr evaluate(uint32_t row, r1cs::Side side) const {
+        const uint32_t* start = shape.starts + 3 * row + static_cast<uint32_t>(side);
+        const uint32_t end = start[1];
+        Fr sum{};
+        for (uint32_t i = start[0]; i < end; ++i) {
+            const r1cs::Term term = shape.terms[i];
+            if (term.var.is_field()) {
+                const Fr value = field(term.var.index());
+                sum = sum + (term.coefficient == 0 ? value : value * Fr(shape.coefficients[term.coefficient]));
+            } else if (bit(term.var.index())) {
+                sum = sum + Fr(shape.coefficients[term.coefficient]);
+            }
+        }
+        return sum;
+    }
+
+private:
+    CUZK_INLINE Fr field(uint32_t i) const {
+        if (i >= shape.field_ports) return own_fields[i - shape.field_ports];
+        return witness.fields[shape.ports[instance.first_port + shape.bit_ports + i]];
+    }
+
+    CUZK_INLINE bool bit(uint32_t i) const {
+        if (i == 0) return true;
+        const uint32_t slot = i > shape.bit_ports ? instance.first_bit + (i - 1 - shape.bit_ports)
+                                                  : shape.ports[instance.first_port + i - 1];
+        return (witness.bits[slot / 32] >> (slot % 32) & 1) != 0;
+    }
+};
+
+/// A thread for each row of each instance of a template that is not deferred.
+struct EvaluateRows {
+    static constexpr unsigned blocks_per_multiprocessor = 6;
+    TemplateView shape;
+    WitnessView witness;
+    RowSink sink;
+
+    CUZK_INLINE void operator()(size_t thread) const {
+        const uint32_t row = static_cast<uint32_t>(thread) % shape.rows;
+        const r1cs::Instance instance = shape.instances[static_cast<uint32_t>(thread) / shape.rows];
+        const FrameView frame{shape, witness, instance, witness.fields + instance.first_field};
+        sink.store(instance.first_row + row, frame.evaluate(row, r1cs::Side::a), frame.evaluate(row, r1cs::Side::b));
+    }
+};
+
+/// A thread for each instance of a deferred template solves its rows one after another.
+struct ExpandDeferred {
+    static constexpr unsigned blocks_per_multiprocessor = 4;
+    TemplateView shape;
+    WitnessView witness;
+    RowSink sink;
+    Fr* variables;
+    bool by_slot;  ///< Whether `variables` are all field slots, or room for these instances alone.
+
+    CUZK_INLINE void operator()(size_t thread) const {
+        const r1cs::Instance instance = shape.instances[thread];
+        Fr* own = variables + (by_slot ? instance.first_field : thread * shape.own_fields);
+        const FrameView frame{shape, witness, instance, own};
+        for (uint32_t row = 0; row < shape.rows; ++row) {
+            const Fr a = frame.evaluate(row, r1cs::Side::a);
+            const Fr b = frame.evaluate(row, r1cs::Side::b);
+            sink.store(instance.first_row + row, a, b);
+            if (row >= shape.own_fields) continue;
+            own[row] = {};  // So that c evaluates to its other terms.
+            own[row] = a * b - frame.evaluate(row, r1cs::Side::c);
+        }
+    }
+};
+
+}  // namespace cuzk::gpu

@@ -1,0 +1,150 @@
+// A Key's tasks. Each has two phases, which use the same scratch memory; key_plan.cpp adds up what they take.
+#include "backend/cuda/key.hpp"
+
+#include "backend/cuda/bit_sum.hpp"
+#include "backend/cuda/msm.hpp"
+
+namespace cuzk::cuda {
+namespace {
+
+using groth16::Sums;
+using r1cs::Witness;
+
+/// Calls `visit(index into query_parts, member of Sums)`.
+void for_each_query(const auto& visit) {
+    visit(0, &Sums::l);
+    visit(1, &Sums::a);
+    visit(2, &Sums::b);
+}
+
+/// Returns the card's shared scratch memory when it goes.
+class ScratchLoan {
+public:
+    ScratchLoan(Card& card, const ScratchNeed& need) : card_(card), memory_(card.borrow_scratch(need)) {}
+    ScratchLoan(const ScratchLoan&) = delete;
+    ScratchLoan& operator=(const ScratchLoan&) = delete;
+    ~ScratchLoan() { card_.return_scratch(std::move(memory_)); }
+
+    const CardMemory& memory() const { return memory_; }
+
+private:
+    Card& card_;
+    CardMemory memory_;
+};
+
+}  // namespace
+
+G1 Key::quotient(const Witness& witness, const groth16::Task& task) {
+    G1 total;
+    run(task, [&](Work& work, Arena arena) {
+        const size_t n = circuit_->domain().size();
+        auto* h = arena.take<gpu::Fr>(n);
+        quotient_scalars(work, arena, witness, h);
+        total = msm<Fp>(work, arena, "msm.h", {parts_[Part::h], n - 1}, reinterpret_cast<const gpu::SignedScalar*>(h));
+    });
+    return total;
+}
+
+std::vector<Sums> Key::sums(std::span<const Witness* const> witnesses, const groth16::Task& task) {
+    std::vector<Sums> sums(witnesses.size());
+    run(task, [&](Work& work, Arena arena) {
+        work.begin("upload");
+        const std::byte* members = parts_[Part::members].fetch(work, arena);
+
+        // As many witnesses share a pass as leave it chunks of a good size.
+        const size_t slots = bases(0, false, members).slots;
+        size_t together = witnesses.size();
+        while (together > 1 &&
+               bit_sum_need(slots, together, footprint_.streamed, work.multiprocessors()).least > arena.left() / 2)
+            --together;
+        for (size_t first = 0; first < witnesses.size(); first += together) {
+            const size_t count = std::min(together, witnesses.size() - first);
+            sum_bits(work, arena, members, witnesses.subspan(first, count), std::span(sums).subspan(first, count));
+        }
+        for (size_t i = 0; i < witnesses.size(); ++i) sum_fields(work, arena, members, *witnesses[i], sums[i]);
+    });
+    return sums;
+}
+
+void Key::run(const groth16::Task& task, const std::function<void(Work&, Arena)>& body) {
+    std::optional<ScratchLoan> loan;  // Outlives the work, which may still be running when a pause throws.
+    const CardMemory& scratch = own_scratch_.size() != 0 ? own_scratch_ : loan.emplace(card_, scratch_need_).memory();
+    Work work(card_, task);
+    body(work, Arena(scratch.data(), scratch.size()));
+    work.finish();
+}
+
+/// As cpu::quotient_coefficients, but the factors of n that the inverse transforms leave are divided out at the end.
+void Key::quotient_scalars(Work& work, Arena arena, const Witness& witness, gpu::Fr* x) const {
+    const Domain domain = circuit_->domain();
+    auto* y = arena.take<gpu::Fr>(domain.size());
+    work.begin("upload");
+    const std::byte* circuit = parts_[Part::circuit].fetch(work, arena);
+    const std::byte* twiddles = parts_[Part::twiddles].fetch(work, arena);
+    const gpu::WitnessView values{work.upload<uint32_t>(arena, witness.bits.words()),
+                                  work.upload<gpu::Fr, Fr>(arena, witness.fields)};
+
+    const auto evaluate_rows = [&](gpu::Fr* a, gpu::Fr* b) {
+        work.begin("rows");
+        for (gpu::Fr* vector : {a, b}) {
+            if (vector != nullptr) work.stream().zero(vector, domain.size() * sizeof(gpu::Fr));
+        }
+        circuit_table_.evaluate_rows(work, arena, circuit, values, {a, b, domain.log_size()});
+    };
+    const auto transform = [&](Transform which, gpu::Fr* data) {
+        work.begin("ntt");
+        ntt_.run(work, twiddles, which, data);
+    };
+
+    evaluate_rows(x, y);
+    for (gpu::Fr* vector : {x, y}) {
+        transform(Transform::from_domain, vector);
+        transform(Transform::to_coset, vector);
+    }
+    work.begin("pointwise");
+    work.launch(domain.size(), gpu::MultiplyPointwise{x, y});
+    transform(Transform::from_coset, x);
+
+    evaluate_rows(y, nullptr);
+    transform(Transform::from_domain, y);
+    work.begin("pointwise");
+    const Fr over_n = Fr(domain.size()).inverse();
+    const Fr factor = over_n * domain.vanishing(Domain::coset_shift()).inverse();
+    work.launch(domain.size(), gpu::FinishQuotient{x, y, std::bit_cast<gpu::Fr>(factor * over_n.squared()),
+                                                   std::bit_cast<gpu::Fr>(factor)});
+}
+
+void Key::sum_bits(Work& work, Arena arena, const std::byte* members, std::span<const Witness* const> witnesses,
+                   std::span<Sums> sums) const {
+    work.begin("upload");
+    std::vector<const uint32_t*> bits;
+    for (const Witness* witness : witnesses) bits.push_back(work.upload<uint32_t>(arena, witness->bits.words()));
+    for_each_query([&]<class F>(size_t query, Point<F> Sums::* member) {
+        work.begin(std::string("bits.") + query_parts[query].name);
+        const std::vector<Point<F>> totals = bit_sums<F>(work, arena, bases(query, false, members), bits);
+        for (size_t i = 0; i < sums.size(); ++i) sums[i].*member += totals[i];
+    });
+}
+
+void Key::sum_fields(Work& work, Arena arena, const std::byte* members, const Witness& witness, Sums& sums) const {
+    work.begin("expand");
+    auto* fields = arena.take<gpu::Fr>(circuit_->field_slots());
+    work.stream().copy(fields, witness.fields.data(), std::span(witness.fields).size_bytes());
+    circuit_table_.expand(work, parts_[Part::circuit].fetch(work, arena), fields);
+    work.launch(circuit_->field_slots(), gpu::SignScalars{fields});
+    for_each_query([&]<class F>(size_t query, Point<F> Sums::* member) {
+        sums.*member += msm<F>(work, arena, std::string("msm.") + query_parts[query].name, bases(query, true, members),
+                               reinterpret_cast<const gpu::SignedScalar*>(fields));
+    });
+}
+
+Bases Key::bases(size_t query_index, bool of_fields, const std::byte* members) const {
+    const QueryParts& parts = query_parts[query_index];
+    const r1cs::Selection& selection = groth16::selection(*circuit_, parts.query);
+    const auto* on_card =
+        reinterpret_cast<const gpu::SubsetWord*>(members + members_offset(*circuit_, query_index, of_fields));
+    if (of_fields) return {parts_[parts.fields], circuit_->field_slots(), &selection.fields, on_card};
+    return {parts_[parts.bits], selection.bits.words().size() * r1cs::BitVector::word_bits, &selection.bits, on_card};
+}
+
+}  // namespace cuzk::cuda

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "backend/cuda/bases.hpp"
+#include "backend/cuda/circuit_table.hpp"
+#include "backend/cuda/key_plan.hpp"
+#include "backend/cuda/ntt.hpp"
+
+namespace cuzk::cuda {
+
+/// A proving key on a card, or within its reach, and the two tasks that use it.
+class Key final : public groth16::PlacedKey {
+public:
+    Key(Card& card, std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeySource& source, const KeyPlan& plan,
+        const groth16::Placement& placement);
+
+    static groth16::Footprint footprint_of(const KeyPlan& plan, const groth16::Placement& placement);
+
+    groth16::Footprint footprint() const override { return footprint_; }
+    G1 quotient(const r1cs::Witness& witness, const groth16::Task& task) override;
+    std::vector<groth16::Sums> sums(std::span<const r1cs::Witness* const> witnesses,
+                                    const groth16::Task& task) override;
+
+private:
+    /// The sibling's copy of a part that the plan keeps on the host, if it has one there.
+    static const Stored* shared_part(const KeyPlan& plan, const groth16::Placement& placement, Part part);
+    void load(groth16::KeySource& source, const PerPart<bool>& missing);
+
+    void run(const groth16::Task& task, const std::function<void(Work&, Arena)>& body);
+    void quotient_scalars(Work& work, Arena arena, const r1cs::Witness& witness, gpu::Fr* x) const;
+    void sum_bits(Work& work, Arena arena, const std::byte* members, std::span<const r1cs::Witness* const> witnesses,
+                  std::span<groth16::Sums> sums) const;
+    void sum_fields(Work& work, Arena arena, const std::byte* members, const r1cs::Witness& witness,
+                    groth16::Sums& sums) const;
+    Bases bases(size_t query_index, bool of_fields, const std::byte* members) const;
+
+    Card& card_;
+    std::shared_ptr<const r1cs::Circuit> circuit_;
+    CircuitTable circuit_table_;
+    Ntt ntt_;
+    groth16::Footprint footprint_;
+    ScratchNeed scratch_need_;
+    CardMemory own_scratch_;  // Only if the key is urgent.
+    PerPart<Stored> parts_;
+};
+
+}  // namespace cuzk::cuda

@@ -1,0 +1,28 @@
+// Σ scalar·point by Pippenger's method. The buckets of all windows persist while the points pass by in chunks, so each
+// point is uploaded once, whether or not they all fit.
+#pragma once
+
+#include "backend/cuda/bases.hpp"
+#include "backend/cuda/msm_plan.hpp"
+
+namespace cuzk::cuda {
+
+template <class F>
+MsmProblem msm_problem(const Work& work, const Bases& bases) {
+    return {bases.slots, bases.count(), sizeof(Affine<F>), !bases.points.is_resident(), work.multiprocessors()};
+}
+
+/// `scalars` are by slot.
+template <class F>
+Point<F> msm(Work& work, Arena arena, const MsmPlan& plan, const Bases& bases, const gpu::SignedScalar* scalars);
+
+/// With the best plan for the arena, as a span called `name`.
+template <class F>
+Point<F> msm(Work& work, Arena arena, const std::string& name, const Bases& bases, const gpu::SignedScalar* scalars) {
+    if (bases.count() == 0) return {};
+    const MsmPlan plan = plan_msm(msm_problem<F>(work, bases), arena.left());
+    work.begin(name, "windows=" + std::to_string(plan.windows.count) + " chunk=" + std::to_string(plan.chunk_slots));
+    return msm<F>(work, arena, plan, bases, scalars);
+}
+
+}  // namespace cuzk::cuda

@@ -1,0 +1,99 @@
+// All that the backend asks of CUDA. Nothing else includes a CUDA header, and the tests link an emulation in its place.
+// Calls act on the calling thread's current card. They throw OutOfMemory, DeviceError or DeviceLost.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace cuzk::cuda {
+
+struct CardProperties {
+    std::string name;
+    uint64_t total_bytes;
+    /// What this process holds on the card before it allocates anything.
+    uint64_t context_bytes;
+    uint32_t multiprocessors;
+};
+
+/// Creates the card's context, loads every kernel, and makes the card current.
+CardProperties open_card(int ordinal);
+void use_card(int ordinal);
+
+uint64_t free_card_bytes();
+void* allocate_on_card(size_t bytes);
+void free_on_card(void* memory) noexcept;
+
+/// Locks host pages, so that every card can copy from them while it computes.
+void pin(void* pages, size_t bytes);
+void unpin(void* pages) noexcept;
+
+/// A point in a stream.
+class Event {
+public:
+    Event();
+    Event(const Event&) = delete;
+    Event& operator=(const Event&) = delete;
+    ~Event();
+
+    /// Sleeps until the stream has passed the point. Returns at once if it was never recorded.
+    void wait() const;
+    double seconds_since(const Event& earlier) const;
+
+private:
+    friend class Stream;
+    void* handle_ = nullptr;
+};
+
+/// Work that runs in order. The calls only queue it.
+class Stream {
+public:
+    Stream();
+    Stream(const Stream&) = delete;
+    Stream& operator=(const Stream&) = delete;
+    /// Waits for all that is queued.
+    ~Stream();
+
+    /// Between any two places. Host memory that is not pinned may be reused as soon as this returns.
+    void copy(void* to, const void* from, size_t bytes);
+    void zero(void* memory, size_t bytes);
+    void record(Event& event);
+    /// What is queued next waits for the event's latest record.
+    void follow(const Event& event);
+    void finish();
+
+    void* handle() const { return handle_; }
+
+private:
+    void* handle_ = nullptr;
+};
+
+/// Defined for each kernel in one of the .cu files.
+template <class Kernel>
+struct Launcher {
+    /// Runs kernel(i) for each i below `count`. A kernel with shared memory gets `count` whole blocks instead.
+    static void launch(Stream& stream, size_t count, const Kernel& kernel);
+    /// How many of its threads one multiprocessor runs at a time.
+    static uint32_t resident_threads();
+
+    /// Its initializer tells `open_card` of the kernel.
+    static const bool registered;
+};
+
+template <class Kernel>
+void launch(Stream& stream, size_t count, const Kernel& kernel) {
+    if (count != 0) Launcher<Kernel>::launch(stream, count, kernel);
+}
+
+struct Pairs {
+    uint32_t* keys;
+    uint32_t* values;
+};
+
+/// An upper bound on the scratch memory of `sort_pairs`.
+constexpr size_t sort_scratch_bytes(size_t count) { return count + (size_t{1} << 16); }
+
+/// Sorts by the low `key_bits`. Overwrites both lists, and returns the one that holds the result.
+Pairs sort_pairs(Stream& stream, Pairs pairs, Pairs spare, uint32_t count, unsigned key_bits, std::byte* scratch);
+
+}  // namespace cuzk::cuda

@@ -1,0 +1,86 @@
+#include "backend/cuda/stored.hpp"
+
+#include "base/parallel.hpp"
+
+namespace cuzk::cuda {
+namespace {
+
+constexpr size_t copy_grain = size_t{2} << 20;
+
+}  // namespace
+
+/// Pinned a piece at a time, since the driver serves no other thread while it pins.
+class PinnedMemory {
+public:
+    static constexpr size_t piece = size_t{256} << 20;
+
+    explicit PinnedMemory(size_t size) : bytes_(size) {
+        for (size_t offset = 0; offset < size; offset += piece) {
+            const std::span<std::byte> part = bytes_.span().subspan(offset, std::min(piece, size - offset));
+            // Threads fault the pages in much faster than the driver would.
+            parallel_pieces(part.size(), copy_grain, [&](size_t begin, size_t end) {
+                for (size_t page = begin; page < end; page += 4096) part[page] = std::byte{0};
+            });
+            pin(part.data(), part.size());
+            pinned_.emplace_back(part.data(), unpin);
+        }
+    }
+
+    std::byte* data() { return bytes_.data(); }
+
+private:
+    LargeArray<std::byte> bytes_;
+    std::vector<std::unique_ptr<void, void (*)(void*)>> pinned_;
+};
+
+Stored Stored::on_card(Card& card, size_t bytes) {
+    Stored stored;
+    stored.size_ = bytes;
+    stored.card_ = card.allocate(bytes);
+    return stored;
+}
+
+Stored Stored::on_host(size_t bytes) {
+    Stored stored;
+    stored.size_ = bytes;
+    stored.host_ = std::make_shared<PinnedMemory>(bytes);
+    return stored;
+}
+
+Stored Stored::shared() const {
+    invariant(!is_resident(), "only host memory is shared");
+    Stored stored;
+    stored.size_ = size_;
+    stored.host_ = host_;
+    return stored;
+}
+
+void Stored::write_bytes(size_t offset, std::span<const std::byte> bytes) {
+    invariant(offset + bytes.size() <= size_, "a write stays within what was allocated");
+    if (is_resident()) {
+        Stream stream;
+        stream.copy(card_.data() + offset, bytes.data(), bytes.size());
+        stream.finish();
+        return;
+    }
+    parallel_pieces(bytes.size(), copy_grain, [&](size_t begin, size_t end) {
+        std::memcpy(host_->data() + offset + begin, &bytes[begin], end - begin);
+    });
+}
+
+const std::byte* Stored::fetch(Work& work, Arena& arena) const {
+    return fetch(work.stream(), 0, size_, is_resident() ? nullptr : arena.take<std::byte>(size_));
+}
+
+const std::byte* Stored::fetch(Stream& stream, size_t offset, size_t bytes, std::byte* staging) const {
+    if (is_resident()) return card_.data() + offset;
+    // One copy cannot span two pinned pieces.
+    for (size_t done = 0; done < bytes;) {
+        const size_t now = std::min(bytes - done, PinnedMemory::piece - (offset + done) % PinnedMemory::piece);
+        stream.copy(staging + done, host_->data() + offset + done, now);
+        done += now;
+    }
+    return staging;
+}
+
+}  // namespace cuzk::cuda

@@ -1,0 +1,49 @@
+// The numbers that are choices and not facts. Costs are in mixed point additions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cuzk::cuda::tuning {
+
+/// The key bytes that one slice of additions reads: 2^26 points of G1, or 25 ms on an H100.
+inline constexpr size_t slice_bytes = size_t{96} << 26;
+
+/// The fewest windows, which have 21 or 22 bits and 2.8 GiB of buckets in G1, and the most.
+inline constexpr unsigned fewest_windows = 12;
+inline constexpr unsigned most_windows = 63;
+
+/// Reducing takes two full additions for each bucket, and a tenth more in later levels.
+inline constexpr double cost_to_reduce_bucket = 3.2;
+/// Each chunk loads and stores the buckets that it touches.
+inline constexpr double cost_to_visit_bucket = 0.15;
+/// The launches and the spills of one sort, for each multiprocessor.
+inline constexpr double cost_of_sort = 6000;
+/// Nothing hides the upload of the first chunk. For each point, at about 50 GB/s.
+inline constexpr double cost_to_await_point = 5;
+
+/// Runs of additions fill the card up to this many times over, so that a slow warp delays little,
+inline constexpr uint32_t most_waves = 4;
+/// but only if they are this long, since each spills one sum;
+inline constexpr uint32_t good_run = 64;
+/// and are never shorter than this.
+inline constexpr uint32_t shortest_run = 8;
+inline constexpr uint32_t spill_run = 4;
+
+/// Buckets that one thread reduces: many while there are enough to fill the card, then few, for a short chain.
+inline constexpr unsigned wide_fan_in_bits = 4;
+inline constexpr unsigned narrow_fan_in_bits = 2;
+
+/// Bytes of points in one upload for a sum over bits.
+inline constexpr size_t bit_chunk_bytes = size_t{768} << 20;
+
+/// Deferred instances that are expanded at a time: the fewest, and for each multiprocessor as many as fill it.
+inline constexpr size_t fewest_deferred = 1024;
+inline constexpr size_t deferred_per_multiprocessor = 512;
+
+/// What resident points leave free for an urgent key that comes later.
+inline constexpr uint64_t urgent_reserve = uint64_t{512} << 20;
+/// What an urgent key leaves free if it can: the least that the largest circuits work in.
+inline constexpr uint64_t largest_circuit_reserve = uint64_t{8640} << 20;
+
+}  // namespace cuzk::cuda::tuning

@@ -1,0 +1,3 @@
+#include "backend/cuda/kernels/g1_kernels.cu"
+#include "backend/cuda/kernels/g2_kernels.cu"
+#include "backend/cuda/kernels/scalar_kernels.cu"

@@ -1,0 +1,18 @@
+# One is always compiled, so that the code keeps up. The "sanitized" preset links all three with libFuzzer.
+function(cuzk_fuzzer name sample)
+  if(CUZK_FUZZ)
+    add_executable(fuzz-${name} main.cpp)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${name} OBJECT main.cpp)
+  endif()
+  target_include_directories(fuzz-${name} PRIVATE ..)
+  target_compile_definitions(fuzz-${name} PRIVATE CUZK_FUZZ_TARGET=fuzz_${name} CUZK_FUZZ_SAMPLE="${sample}")
+  target_link_libraries(fuzz-${name} PRIVATE cuzk_filecoin cuzk_warnings)
+endfunction()
+
+cuzk_fuzzer(c1 porep-2k)
+if(CUZK_FUZZ)
+  cuzk_fuzzer(post wpost-2k)
+  cuzk_fuzzer(snap snap-2k)
+endif()

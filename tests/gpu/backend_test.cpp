@@ -1,0 +1,158 @@
+// The CUDA backend as the engine uses it, against the CPU backend.
+
+#include "backend/cuda/key_plan.hpp"
+#include "gpu/on_card.hpp"
+#include "support/proving.hpp"
+#include "support/small_circuit.hpp"
+
+namespace cuzk::test {
+namespace {
+
+using groth16::ProvingKey;
+
+constexpr uint64_t mib = 1 << 20;
+
+class CudaBackend : public OnCard {
+protected:
+    /// With `bytes` to spare beyond its context.
+    std::unique_ptr<groth16::Backend> limited_to(uint64_t bytes) {
+        return cuda::open_backend({.vram_limit = card->properties().context_bytes + bytes});
+    }
+
+    void expect_proof_of_the_cpu(ProvingKey& key, uint64_t seed) {
+        ProvingKey twin(*small.cpu, small.circuit, *small.source);
+        const r1cs::Witness witness = small.witness(seed);
+        const groth16::Blinding blinding = groth16::Blinding::random();
+        const groth16::Proof proof = prove(key, witness, blinding);
+        EXPECT_EQ(proof.encode(), prove(twin, witness, blinding).encode());
+        EXPECT_TRUE(groth16::verify(key.verifying_key(), proof, inputs_of(*small.circuit, witness)));
+    }
+
+    SmallCircuit small;
+    trace::Timeline timeline;
+};
+
+TEST_F(CudaBackend, ProvesWithAResidentKey) {
+    const auto backend = cuda::open_backend({});
+    ProvingKey key(*backend, small.circuit, *small.source);
+    EXPECT_EQ(key.placed().footprint().host_bytes, 0U);
+    expect_proof_of_the_cpu(key, 1);
+}
+
+TEST_F(CudaBackend, StreamsAKeyWithinItsLimitAndGivesMemoryBack) {
+    const auto backend = limited_to(4 * mib);
+    const uint64_t idle = backend->status().vram_held;
+    ProvingKey key(*backend, small.circuit, *small.source);
+    EXPECT_TRUE(key.placed().footprint().streamed);
+    expect_proof_of_the_cpu(key, 2);
+    EXPECT_THAT(backend->status().vram_held, testing::AllOf(testing::Gt(idle), testing::Le(idle + 4 * mib)));
+    backend->trim();
+    EXPECT_EQ(backend->status().vram_held, idle);
+}
+
+TEST_F(CudaBackend, ServesSeveralWitnessesInOnePass) {
+    const auto backend = limited_to(64 * mib);
+    ProvingKey key(*backend, small.circuit, *small.source);
+    ProvingKey twin(*small.cpu, small.circuit, *small.source);
+    const std::array witnesses = {small.witness(3), small.witness(4)};
+    const std::array pointers = {&witnesses[0], &witnesses[1]};
+    const std::vector<groth16::Sums> found = key.placed().sums(pointers, {timeline});
+    EXPECT_EQ(std::ranges::count(timeline.spans(), "bits.l", &trace::Span::name), 1);
+    const std::vector<groth16::Sums> expected = twin.placed().sums(pointers, {timeline});
+    for (size_t i = 0; i < witnesses.size(); ++i) {
+        EXPECT_TRUE(found[i].l == expected[i].l && found[i].a == expected[i].a && found[i].b == expected[i].b) << i;
+    }
+}
+
+TEST_F(CudaBackend, RefusesACircuitThatCannotFitWithTheFigures) {
+    const auto backend = limited_to(16 * mib);
+    const auto large = circuit(filecoin::CircuitId::parse("porep-2k"));
+    EXPECT_THAT([&] { backend->footprint(*large, {}); },
+                fails_with<OutOfMemory>("has room for 16 MiB, and this work needs"));
+    EXPECT_THAT([] { cuda::open_backend({.ordinal = 99}); }, fails_with<DeviceError>("there is no card 99"));
+}
+
+TEST_F(CudaBackend, FailsClearlyWhileAnotherUserHoldsTheCardAndThenRecovers) {
+    const auto backend = limited_to(64 * mib);
+    ProvingKey key(*backend, small.circuit, *small.source);
+    {
+        std::vector<cuda::CardMemory> hog;
+        while (card->room() != 0) hog.push_back(card->allocate(divide_up(card->room(), 2)));
+        EXPECT_THAT([&] { key.placed().quotient(small.witness(5), {timeline}); },
+                    fails_with<OutOfMemory>("has room for 0 MiB"));
+    }
+    expect_proof_of_the_cpu(key, 5);
+}
+
+TEST_F(CudaBackend, StopsAtAnyPauseAndWorksAfterwards) {
+    const auto backend = limited_to(64 * mib);
+    ProvingKey key(*backend, small.circuit, *small.source);
+    const uint64_t idle = backend->status().vram_held;
+    for (const int last : {1, 4, 12, 25}) {
+        int pauses = 0;
+        const groth16::Task task{timeline, [&] {
+                                     if (++pauses == last) throw std::domain_error("cancelled");
+                                 }};
+        EXPECT_THROW(key.placed().quotient(small.witness(6), task), std::domain_error);
+        backend->trim();
+        EXPECT_EQ(backend->status().vram_held, idle);
+    }
+    expect_proof_of_the_cpu(key, 6);
+}
+
+TEST_F(CudaBackend, LetsAnUrgentKeyProveInsideAPause) {
+    const auto backend = cuda::open_backend({});
+    ProvingKey slow(*backend, small.circuit, *small.source);
+    ProvingKey urgent(*backend, small.circuit, *small.source, {.urgent = true});
+    int pauses = 0;
+    const groth16::Task task{timeline, [&] {
+                                 if (++pauses != 10) return;
+                                 const uint64_t held = backend->status().vram_held;
+                                 expect_proof_of_the_cpu(urgent, 7);
+                                 EXPECT_EQ(backend->status().vram_held, held);
+                             }};
+    const r1cs::Witness witness = small.witness(8);
+    const G1 interrupted = slow.placed().quotient(witness, task);
+    EXPECT_GT(pauses, 10);
+    EXPECT_TRUE(interrupted ==
+                ProvingKey(*small.cpu, small.circuit, *small.source).placed().quotient(witness, {timeline}));
+}
+
+TEST_F(CudaBackend, SharesHostMemoryWithASiblingThatMayGoFirst) {
+    const auto first = limited_to(64 * mib);
+    const auto second = limited_to(64 * mib);
+    auto sibling = std::make_unique<ProvingKey>(*first, small.circuit, *small.source);
+    ProvingKey key(*second, small.circuit, *small.source, {.sibling = &sibling->placed()});
+    EXPECT_GT(sibling->placed().footprint().host_bytes, 0U);
+    EXPECT_EQ(key.placed().footprint().host_bytes, 0U);
+    sibling.reset();
+    expect_proof_of_the_cpu(key, 9);
+}
+
+using RealCard = OnCard;
+
+TEST_F(RealCard, MakesTheKeysAndProofsOfBellperson) {
+    ASSERT_FALSE(emulated());
+    expect_bytes_of_bellperson(*cuda::open_backend({}), "wpost-2k");
+    expect_bytes_of_bellperson(*cuda::open_backend({}), "winning-2k");
+}
+
+TEST_F(RealCard, MakesThePorepKeyAndProofOfBellpersonResidentOrStreamed) {
+    ASSERT_FALSE(emulated());
+    expect_bytes_of_bellperson(*cuda::open_backend({}), "porep-2k");
+    expect_bytes_of_bellperson(*cuda::open_backend({.vram_limit = card->properties().context_bytes + 400 * mib}),
+                               "porep-2k");
+}
+
+TEST(KeyPlans, FitTheLargestCircuitsOnANineGibibyteCard) {
+    constexpr uint64_t room = (9216 - 560) * mib;  // Less a context.
+    for (const char* id : {"porep-64g", "snap-64g", "wpost-64g"}) {
+        const r1cs::Circuit large = filecoin::compile(filecoin::CircuitId::parse(id));
+        const cuda::KeyPlan small_card = cuda::plan_key(large, room, 132, false);
+        EXPECT_LE(small_card.bytes_where(true) + small_card.scratch.least, room) << id;
+        EXPECT_EQ(cuda::plan_key(large, 79'000 * mib, 132, false).bytes_where(false), 0U) << id;
+    }
+}
+
+}  // namespace
+}  // namespace cuzk::test

@@ -1,0 +1,188 @@
+// The arithmetic of the CUDA backend. With points[i] = logs[i]·G, any sum of them is known from one dot product.
+#include <numeric>
+
+#include "backend/cpu/backend.hpp"
+#include "backend/cpu/generator.hpp"
+#include "backend/cpu/ntt.hpp"
+#include "backend/cuda/bit_sum.hpp"
+#include "backend/cuda/msm.hpp"
+#include "backend/cuda/ntt.hpp"
+#include "gpu/on_card.hpp"
+
+namespace cuzk::test {
+namespace {
+
+using Scalars = std::vector<Fr>;
+using Pattern = std::pair<std::string, Scalars>;
+
+Scalars generate(size_t count, const std::function<Fr(size_t)>& value) {
+    Scalars values(count);
+    for (size_t i = 0; i < count; ++i) values[i] = value(i);
+    return values;
+}
+
+/// Long runs of equal bits, where carries and signed digits go wrong.
+Fr with_runs(std::mt19937_64& random) { return Fr(2).pow(random() % 255) - Fr(2).pow(random() % 255); }
+
+std::vector<Pattern> scalar_patterns(size_t count, std::mt19937_64& random) {
+    const Fr half = Fr(2).inverse();  // (r + 1)/2: where the sign flips.
+    const Scalars edges = {Fr(), Fr(1), -Fr(1), half, -half, Fr(2).pow(253), Fr(2).pow(254)};
+    const Fr crowd = random_scalar(random);
+    return {
+        {"zeros", Scalars(count)},
+        {"one overfull bucket", generate(count, [&](size_t i) { return i % 16 == 5 ? random_scalar(random) : crowd; })},
+        {"edges",
+         generate(count, [&](size_t i) { return i % 2 == 0 ? edges[random() % edges.size()] : with_runs(random); })},
+        {"uniform", generate(count, [&](size_t) { return random_scalar(random); })}};
+}
+
+std::vector<Pattern> log_patterns(size_t count, std::mt19937_64& random) {
+    const Fr log = random_scalar(random);
+    return {{"distinct", generate(count, [&](size_t) { return random_scalar(random); })},
+            {"equal, opposite and infinite",
+             generate(count, [&](size_t) { return std::array{log, log, -log, Fr()}[random() % 4]; })}};
+}
+
+template <class F>
+class Sums : public OnCard {
+protected:
+    cuda::Stored store(const Scalars& logs, bool resident) {
+        std::vector<Affine<F>> points(logs.size());
+        cpu::multiply_generator<F>(logs, points);
+        const size_t bytes = std::span(points).size_bytes();
+        cuda::Stored stored = resident ? cuda::Stored::on_card(*card, bytes) : cuda::Stored::on_host(bytes);
+        stored.write<Affine<F>>(0, points);
+        return stored;
+    }
+
+    /// Runs within exactly the memory that the plan states.
+    void expect_msm(const cuda::MsmPlan& plan, const cuda::Stored& points, const Scalars& logs,
+                    const Scalars& scalars) {
+        const cuda::Bases bases{points, logs.size()};
+        const cuda::MsmProblem problem{logs.size(), logs.size(), sizeof(Affine<F>), !points.is_resident(),
+                                       card->properties().multiprocessors};
+        const Point<F> found =
+            run(plan.bytes(problem) + cuda::Arena::padded(scalars.size() * sizeof(Fr)),
+                [&](cuda::Work& work, cuda::Arena arena) {
+                    auto* values = work.upload<gpu::Fr, Fr>(arena, scalars);
+                    work.launch(scalars.size(), gpu::SignScalars{values});
+                    return cuda::msm<F>(work, arena, plan, bases, reinterpret_cast<gpu::SignedScalar*>(values));
+                });
+        EXPECT_TRUE(found ==
+                    std::inner_product(logs.begin(), logs.end(), scalars.begin(), Fr()) * Point<F>::generator());
+    }
+
+    std::mt19937_64 random{testing::UnitTest::GetInstance()->current_test_info()->line() + 0ULL};
+};
+using Groups = testing::Types<Fp, Fp2>;
+TYPED_TEST_SUITE(Sums, Groups);
+
+TYPED_TEST(Sums, MsmIsRightForEveryPatternOfPointsAndScalars) {
+    for (const size_t count : {size_t{1}, this->emulated() ? size_t{331} : size_t{20'001}}) {
+        for (const auto& [points_name, logs] : log_patterns(count, this->random)) {
+            const cuda::Stored points = this->store(logs, true);
+            for (const auto& [scalars_name, scalars] : scalar_patterns(count, this->random)) {
+                SCOPED_TRACE(testing::Message() << count << " points, " << points_name << ", " << scalars_name);
+                this->expect_msm({{52}, 1 << 15, 52}, points, logs, scalars);
+            }
+        }
+    }
+}
+
+TYPED_TEST(Sums, MsmIsRightForEveryPlan) {
+    const uint32_t count = this->emulated() ? 70 : 9'000;
+    const Scalars logs = log_patterns(count, this->random)[0].second;
+    const Scalars scalars = scalar_patterns(count, this->random)[2].second;
+    const cuda::Stored resident = this->store(logs, true);
+    const cuda::Stored streamed = this->store(logs, false);
+    for (unsigned windows = this->emulated() ? 31 : 12; windows <= 63;
+         windows += this->emulated() || windows > 17 ? 4 : 1) {
+        const cuda::MsmPlan plan{{windows},
+                                 static_cast<uint32_t>(count / (1 + this->random() % 5)),
+                                 static_cast<unsigned>(1 + this->random() % windows)};
+        SCOPED_TRACE(testing::Message() << windows << " windows, " << plan.windows_per_sort << " a sort, chunks of "
+                                        << plan.chunk_slots);
+        this->expect_msm(plan, this->random() % 2 == 0 ? resident : streamed, logs, scalars);
+    }
+}
+
+TYPED_TEST(Sums, BitsChooseAmongThePointsOfASubset) {
+    const size_t slots = this->emulated() ? 32 * 150 : 32 * 3001;
+    r1cs::BitVector members(slots);
+    std::array<r1cs::BitVector, 3> bits = {members, members, members};  // None, all and some.
+    for (size_t slot = 0; slot < slots; ++slot) {
+        if (this->random() % 4 != 0 && slot / 1000 != 2) members.set(slot);
+        bits[1].set(slot);
+        if (this->random() % 2 == 0) bits[2].set(slot);
+    }
+    const r1cs::Subset subset(members);
+    bool resident = false;
+    for (const auto& [name, logs] : log_patterns(subset.size(), this->random)) {
+        const cuda::Stored points = this->store(logs, resident = !resident);
+        const size_t bytes =
+            cuda::bit_sum_need(slots, bits.size(), !resident, this->card->properties().multiprocessors).least;
+        const auto found = this->run(
+            bytes + cuda::Arena::padded(subset.words().size_bytes()), [&](cuda::Work& work, cuda::Arena arena) {
+                const cuda::Bases bases{points, slots, &subset, work.upload<gpu::SubsetWord>(arena, subset.words())};
+                std::vector<const uint32_t*> on_card(bits.size());
+                for (size_t i = 0; i < bits.size(); ++i) on_card[i] = work.upload<uint32_t>(arena, bits[i].words());
+                return cuda::bit_sums<TypeParam>(work, arena, bases, on_card);
+            });
+        for (size_t i = 0; i < bits.size(); ++i) {
+            Fr log;
+            for (size_t slot = 0; slot < slots; ++slot) {
+                if (members[slot] && bits[i][slot]) log += logs[subset.rank(slot)];
+            }
+            EXPECT_TRUE(found.at(i) == log * Point<TypeParam>::generator()) << name << ", witness " << i;
+        }
+    }
+}
+
+TYPED_TEST(Sums, BothBackendsMultiplyTheGenerator) {
+    const Scalars scalars = scalar_patterns(201, this->random)[2].second;
+    std::vector<Affine<TypeParam>> expected(scalars.size());
+    for (size_t i = 0; i < scalars.size(); ++i) expected[i] = (scalars[i] * Point<TypeParam>::generator()).affine();
+    for (const auto& backend : {cuda::open_backend({}), cpu::open_backend()}) {
+        std::vector<Affine<TypeParam>> found(scalars.size());
+        backend->multiply_generator(scalars, found);
+        EXPECT_TRUE(found == expected) << backend->status().name;
+    }
+}
+
+using Transforms = OnCard;
+
+TEST_F(Transforms, AgreeWithTheTextbookAtEverySize) {
+    std::mt19937_64 random(1);
+    for (unsigned log_size = 3; log_size <= 20; ++log_size) {
+        if (emulated() && log_size > 14 && log_size != 19) continue;  // 19 is the first to take three passes.
+        const Domain domain(size_t{1} << log_size);
+        const cuda::Ntt ntt(domain);
+        cuda::Stored table = cuda::Stored::on_card(*card, ntt.table_bytes());
+        ntt.write_table(table);
+        const auto transformed = [&](cuda::Transform transform, Scalars values) {
+            return run(values.size() * sizeof(Fr), [&](cuda::Work& work, cuda::Arena arena) {
+                auto* data = work.upload<gpu::Fr, Fr>(arena, values);
+                ntt.run(work, table.fetch(work, arena), transform, data);
+                work.download(values.data(), data, values.size() * sizeof(Fr));
+                return values;
+            });
+        };
+        const Scalars coefficients =
+            generate(domain.size(), [&](size_t i) { return i % 5 == 0 ? -Fr(random() % 3) : random_scalar(random); });
+        const Fr n(domain.size());
+        const Scalars scaled = generate(domain.size(), [&](size_t i) { return coefficients[i] * n; });
+        const auto values_at = [&](const Fr& shift) {
+            Scalars values = coefficients;
+            cpu::Ntt(domain).evaluate(values, shift);
+            reverse_index_bits(values);
+            return values;
+        };
+        const Scalars on_coset = values_at(Domain::coset_shift());
+        EXPECT_TRUE(transformed(cuda::Transform::to_coset, coefficients) == on_coset) << log_size;
+        EXPECT_TRUE(transformed(cuda::Transform::from_coset, on_coset) == scaled) << log_size;
+        EXPECT_TRUE(transformed(cuda::Transform::from_domain, values_at(Fr::one())) == scaled) << log_size;
+    }
+}
+
+}  // namespace
+}  // namespace cuzk::test
