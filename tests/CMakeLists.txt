@@ -37,3 +37,10 @@ if(CUZK_CUDA)
   set_tests_properties(gpu-tests PROPERTIES SKIP_REGULAR_EXPRESSION "NO GPU")
 endif()
 add_subdirectory(fuzz)
+cuzk_tests(server-tests server cuzk_server)
+
+# These run build/bin/cuzk, and make certificates with the openssl program.
+cuzk_tests(cli-tests cli cuzk_rpc)
+add_dependencies(cli-tests cuzk)
+find_program(OPENSSL_PROGRAM openssl REQUIRED)
+set_source_files_properties(cli/serve_test.cpp PROPERTIES COMPILE_DEFINITIONS CUZK_OPENSSL="${OPENSSL_PROGRAM}")

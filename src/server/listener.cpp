@@ -114,7 +114,6 @@ void Listener::bind_tcp(TcpAddress& address) {
     Endpoint bound;
     check(getsockname(socket_.number(), bound.raw(), &bound.size), address_);
     address = bound.tcp();
-    exposed_ = !Ip::parse(address.host).value().is_loopback();
 }
 
 std::jthread Listener::accept(std::function<void(Descriptor)> serve) {

@@ -28,10 +28,8 @@ public:
     Listener& operator=(const Listener&) = delete;
     ~Listener();
 
-    /// With the port that the system chose, if 0 was asked for.
+    /// Numeric, and with the port that the system chose, if 0 was asked for.
     const Address& address() const { return address_; }
-    /// Whether other machines can reach it.
-    bool is_exposed() const { return exposed_; }
 
     /// Until the thread that it returns is destroyed, calls `serve` with each connection that is allowed, in
     /// non-blocking mode. Callers who came earlier have waited; later ones are refused.
@@ -48,7 +46,6 @@ private:
     Address address_;
     Access access_;
     Descriptor socket_;
-    bool exposed_ = false;
     bool closed_ = false;
 };
 

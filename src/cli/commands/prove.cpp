@@ -18,7 +18,8 @@ engine::Result prove_here(const Arguments& arguments, filecoin::CircuitId circui
 }
 
 engine::Result prove_through_daemon(const Arguments& arguments, engine::Submission submission) {
-    for (const Flags& flags : {key_flags(), device_flags()}) arguments.forbid(flags, "is for the daemon to choose");
+    for (const Flags& flags : {key_flags(), device_flags(), {flag::set}})
+        arguments.forbid(flags, "is for the daemon to choose");
     ProgressBar bar;
     bar.show("waiting for the daemon");
     return connect(arguments).prove(std::move(submission));

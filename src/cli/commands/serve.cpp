@@ -3,6 +3,7 @@
 
 #include "cli/options.hpp"
 #include "server/reporting.hpp"
+#include "server/risks.hpp"
 #include "server/rpc/server.hpp"
 #include "server/stop_signal.hpp"
 
@@ -11,24 +12,11 @@ namespace {
 
 namespace log = server::log;
 
-void warn_of_risks(const server::Config& config, const server::Listener& listener) {
-    if (listener.is_exposed() && config.access.allowed_networks.empty() && config.tls.empty()) {
-        log::warning("anyone who can reach {} can use this daemon: set daemon.allowed_networks, or mutual TLS",
-                     to_string(listener.address()));
-    }
-    const engine::KeySettings& keys = config.engine.keys;
-    if (keys.test_key_seed || keys.test_keys) log::warning("test keys are in use: the chain will reject their proofs");
-    if (keys.test_key_seed) return;
-    log::info("keys are read from {}", keys.folder.string());
-    if (std::error_code ignored; !std::filesystem::is_directory(keys.folder, ignored)) {
-        log::warning("the key folder {} does not exist, so every job will fail", keys.folder.string());
-    }
-}
-
-void drain(engine::Engine& engine) {
+void drain(engine::Engine& engine, rpc::Server& server) {
     const auto drained = std::make_shared<std::promise<void>>();
     const std::future<void> done = drained->get_future();
     engine.drain([drained] { drained->set_value(); });
+    server.report_stopping();
     done.wait();
     // Only loads can be left, and their callers are owed an answer too.
     engine.shutdown();
@@ -41,7 +29,8 @@ void serve(const Arguments& arguments) {
     const auto identity = config.tls.empty() ? std::nullopt : std::optional(server::TlsIdentity::read(config.tls));
     // Before the cards, so that a second daemon leaves them alone.
     server::Listener listener(config.listen, config.access);
-    warn_of_risks(config, listener);
+    for (const std::string& risk : risks(config, listener.address())) log::warning("{}", risk);
+    if (!config.engine.keys.test_key_seed) log::info("keys are read from {}", config.engine.keys.folder.string());
 
     std::atomic<bool> devices_lost = false;
     engine::Engine engine(config.engine, open_devices(config.devices),
@@ -55,9 +44,8 @@ void serve(const Arguments& arguments) {
         log::announce("cuzk-daemon ready, listening on " + to_string(listener.address()));
 
         const std::string reason = stop.wait();
-        server.report_stopping();
         log::info("stopping on {}, once the jobs in hand have ended; a second signal exits at once", reason);
-        drain(engine);
+        drain(engine, server);
     }
     if (devices_lost) throw DeviceError("no device is left: " + stop.wait());
 }

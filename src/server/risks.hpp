@@ -1,0 +1,10 @@
+#pragma once
+
+#include "server/config.hpp"
+
+namespace cuzk::server {
+
+/// Warnings of what is allowed but seldom meant. `bound` is the listener's address.
+std::vector<std::string> risks(const Config& config, const Address& bound);
+
+}  // namespace cuzk::server

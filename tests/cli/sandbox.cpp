@@ -1,0 +1,165 @@
+#include "cli/sandbox.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <iostream>
+#include <ranges>
+#include <thread>
+
+#include "base/file.hpp"
+#include "filecoin/mainnet_keys.hpp"
+#include "groth16/key_file.hpp"
+#include "server/text.hpp"
+
+namespace cuzk::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string contents(const fs::path& path) { return fs::exists(path) ? read_file(path, filecoin::request_limit) : ""; }
+
+std::vector<char*> pointers_to(Words& words) {
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    return pointers;
+}
+
+/// The first line of `text` that holds `marker`, from just after it.
+std::optional<std::string> rest_of_line(const std::string& text, const std::string& marker) {
+    const size_t begin = text.find(marker);
+    const size_t end = text.find('\n', begin + 1);
+    if (begin == std::string::npos || end == std::string::npos) return std::nullopt;
+    return text.substr(begin + marker.size(), end - begin - marker.size());
+}
+
+}  // namespace
+
+Words operator+(Words first, const Words& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+void wait_until(const std::string& what, const std::function<bool()>& holds) {
+    const auto deadline = trace::Clock::now() + std::chrono::minutes(3);
+    while (!holds()) {
+        if (trace::Clock::now() > deadline) throw std::runtime_error("gave up waiting until " + what);
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+}
+
+std::ostream& operator<<(std::ostream& stream, const Finished& finished) {
+    return stream << "status " << finished.status << "\nstdout:\n" << finished.out << "stderr:\n" << finished.err;
+}
+
+testing::Matcher<const Finished&> exits(int status, const std::string& text) {
+    return AllOf(testing::Field("status", &Finished::status, status),
+                 testing::Field(status == 0 ? &Finished::out : &Finished::err, testing::HasSubstr(text)));
+}
+
+Process::Process(Words command, Words variables, const fs::path& stderr_device) {
+    for (const std::string name : {"PATH", "LD_LIBRARY_PATH"}) {
+        if (const auto value = server::environment(name.c_str())) variables.push_back(name + '=' + *value);
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    const auto redirect = [&](int stream, const fs::path& path) {
+        posix_spawn_file_actions_addopen(&actions, stream, path.c_str(), O_WRONLY | O_CREAT | O_NOCTTY, 0600);
+    };
+    redirect(STDOUT_FILENO, streams_ / "out");
+    redirect(STDERR_FILENO, stderr_device.empty() ? streams_ / "err" : stderr_device);
+    const int error = posix_spawnp(&id_, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
+                                   pointers_to(variables).data());
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + command[0]);
+}
+
+Process::~Process() {
+    if (status_) return;
+    signal(SIGKILL);
+    waitpid(id_, nullptr, 0);
+}
+
+void Process::signal(int number) const {
+    if (!status_) kill(id_, number);
+}
+
+bool Process::has_ended() {
+    if (int raw = 0; !status_ && waitpid(id_, &raw, WNOHANG) == id_) {
+        status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
+    }
+    return status_.has_value();
+}
+
+std::string Process::out() const { return contents(streams_ / "out"); }
+
+Finished Process::wait() {
+    wait_until("the process ends", [&] { return has_ended(); });
+    return {*status_, out(), contents(streams_ / "err")};
+}
+
+std::string Sandbox::read(const std::string& name) const { return contents(path(name)); }
+
+std::string Sandbox::write(const std::string& name, std::string_view content) const {
+    write_file(path(name), as_bytes(content));
+    return path(name);
+}
+
+Process Sandbox::start(const Words& words, const fs::path& stderr_device) const {
+    const Words defaults = {"CUZK_CONFIG=" + path("cuzk.toml"), "FIL_PROOFS_PARAMETER_CACHE=" + path("production"),
+                            "CUDA_VISIBLE_DEVICES="};
+    return {Words{fs::read_symlink("/proc/self/exe").replace_filename("cuzk")} + words, defaults + variables,
+            stderr_device};
+}
+
+Words Sandbox::test_keys() const {
+    static const TemporaryFolder keys;
+    if (fs::is_empty(keys.path())) {
+        EXPECT_THAT(run({"params", "setup", "wpost-2k", "--params", keys.path()}), exits(0));
+    }
+    return {"--params", keys.path(), "--test-keys"};
+}
+
+bool Sandbox::holds(const filecoin::Request& request, const std::string& proof) const {
+    const filecoin::Statement statement = statement_of(request);
+    const auto key = groth16::read_verifying_key(fs::path(test_keys()[1]) / vk_file_name(circuit_of(statement)));
+    return filecoin::verify(key, public_inputs(statement), as_bytes(proof));
+}
+
+void Sandbox::start_daemon(const Words& words) {
+    daemon.reset(new Process(start(Words{"--set", "daemon.listen=unix://" + path("cuzk.sock")} + words)));
+    const auto announced = [&] { return rest_of_line(daemon->out(), "cuzk-daemon ready, listening on "); };
+    wait_until("the daemon is ready", [&] { return announced() || daemon->has_ended(); });
+    if (!announced()) throw std::runtime_error("the daemon did not start: " + daemon->wait().err);
+    address = *announced();
+    client = std::make_unique<rpc::Client>(server::parse_address(address));
+}
+
+void Sandbox::TearDown() {
+    if (HasFailure() && daemon) std::cout << "The daemon's log:\n" << daemon->out();
+}
+
+Backlog::Backlog(const rpc::Client& client) : client_(client), jobs_(200) {
+    const filecoin::Request request = fixture_request("wpost-2k");
+    for (std::string& job : jobs_) {
+        job = client.submit({.priority = engine::Priority::critical, .request = request}).job_id;
+    }
+}
+
+void Backlog::cancel() {
+    for (const std::string& job : jobs_ | std::views::reverse) client_.cancel(job);
+}
+
+double metric(const rpc::Client& client, const std::string& name) {
+    return std::stod(rest_of_line(client.metrics(), '\n' + name + ' ').value());
+}
+
+size_t unfinished_jobs(const rpc::Client& client) {
+    const std::string text = client.metrics();
+    return std::stoul(rest_of_line(text, "\ncuzk_queue_depth ").value()) +
+           std::stoul(rest_of_line(text, "\ncuzk_running_jobs ").value());
+}
+
+}  // namespace cuzk::test

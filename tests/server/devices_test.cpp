@@ -1,0 +1,80 @@
+#include "server/devices.hpp"
+
+#include "backend/cpu/backend.hpp"
+#include "server/reporting.hpp"
+#include "support/fixtures.hpp"
+
+namespace cuzk::server {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+/// A machine with three cards, of which the second is too old.
+struct Cards : testing::Test {
+    std::vector<int> opened;
+    uint64_t limit = 0;
+    Driver driver{[] { return 3; },
+                  [this](const cuda::Options& options) {
+                      if (options.ordinal == 1) throw DeviceError("compute capability 6.1 is not supported");
+                      opened.push_back(options.ordinal);
+                      limit = options.vram_limit;
+                      return cpu::open_backend();
+                  }};
+};
+
+TEST_F(Cards, AllAreUsedButThoseThatCannotBeOpened) {
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(open_devices({.vram_limit = 1234}, driver).size(), 2U);
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("skipping card 1: compute capability 6.1"));
+    EXPECT_THAT(opened, ElementsAre(0, 2));
+    EXPECT_EQ(limit, 1234U);
+}
+
+TEST_F(Cards, OneListedTwiceIsTwoDevices) {
+    EXPECT_EQ(open_devices({.ordinals = {2, 2}}, driver).size(), 2U);
+    EXPECT_THAT(opened, ElementsAre(2, 2));
+}
+
+TEST_F(Cards, WithoutAUsableOneCudaFailsWithTheCause) {
+    const auto open = [&] { open_devices({.backend = BackendChoice::cuda, .ordinals = {1}}, driver); };
+    EXPECT_THAT(open, test::fails_with<DeviceError>("compute capability 6.1"));
+}
+
+TEST_F(Cards, WithoutADriverAutoSaysWhyItUsesTheCpu) {
+    driver.card_count = []() -> int { throw DeviceError("there is no NVIDIA driver"); };
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(open_devices({}, driver).size(), 1U);
+    EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("there is no NVIDIA driver"));
+}
+
+TEST_F(Cards, NoneIsOpenedIfTheCpuIsChosen) {
+    EXPECT_EQ(open_devices({.backend = BackendChoice::cpu}, driver).size(), 1U);
+    EXPECT_THAT(opened, IsEmpty());
+}
+
+TEST(Metrics, KeepTheRustDaemonsNamesAndCountEachDevice) {
+    engine::Status status{.uptime = trace::Seconds(7), .devices = {{.retired = true, .bad_proofs = 4}, {}}};
+    status.kinds[0] = {.pending = 5, .running = 1, .completed = 2, .failed = 1, .total_seconds = trace::Seconds(24.5)};
+    status.kinds[2] = {.pending = 1, .completed = 9};
+    const std::string text = metrics_text(status);
+    for (const std::string line : {
+             "cuzk_proofs_completed_total 11",
+             "cuzk_proofs_failed_total 1",
+             R"(cuzk_proofs_completed{proof_kind="window_post"} 9)",
+             R"(cuzk_proofs_failed{proof_kind="porep_c2"} 1)",
+             R"(cuzk_proof_duration_seconds_count{proof_kind="porep_c2"} 2)",
+             R"(cuzk_proof_duration_seconds_sum{proof_kind="porep_c2"} 24.5)",
+             "cuzk_uptime_seconds 7",
+             "cuzk_queue_depth 6",
+             "cuzk_running_jobs 1",
+             "cuzk_gpu_workers 1",
+             R"(cuzk_device_bad_proofs_total{device="0"} 4)",
+         }) {
+        EXPECT_THAT(text, HasSubstr('\n' + line + '\n'));
+    }
+}
+
+}  // namespace
+}  // namespace cuzk::server
