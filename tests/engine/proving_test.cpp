@@ -1,0 +1,235 @@
+// The engine with real 2 KiB proofs, key files, and the CPU backend.
+#include <future>
+#include <map>
+
+#include "backend/cpu/backend.hpp"
+#include "engine/engine.hpp"
+#include "engine/keys.hpp"
+#include "filecoin/mainnet_keys.hpp"
+#include "groth16/key_file.hpp"
+#include "groth16/test_key.hpp"
+#include "support/fixtures.hpp"
+
+namespace cuzk::engine {
+namespace {
+
+namespace fs = std::filesystem;
+using filecoin::CircuitId;
+using testing::AllOf;
+using testing::HasSubstr;
+
+const CircuitId wpost = CircuitId::parse("wpost-2k");
+const CircuitId winning = CircuitId::parse("winning-2k");
+constexpr uint64_t seed = 7;
+
+/// The `.params` file of the test key for wpost-2k.
+const std::string& params_bytes() {
+    static const std::string bytes = [] {
+        const auto backend = cpu::open_backend();
+        groth16::TestKey key(*test::circuit(wpost), groth16::Trapdoor::from_seed(seed), *backend);
+        std::string all;
+        groth16::write_key(key, *test::circuit(wpost), [&](ByteView piece) { all += as_text(piece); });
+        return all;
+    }();
+    return bytes;
+}
+
+std::string vk_bytes() {
+    return params_bytes().substr(0, groth16::VerifyingKey::encoded_size(test::circuit(wpost)->inputs.size()));
+}
+
+std::future<Result> start(Engine& engine, filecoin::Request request, std::string id = {}) {
+    const auto promise = std::make_shared<std::promise<Result>>();
+    engine.prove({.request_id = std::move(id), .request = std::move(request)},
+                 [promise](const Result& result) { promise->set_value(result); });
+    return promise->get_future();
+}
+
+Result prove(Engine& engine, const std::string& fixture) { return start(engine, test::fixture_request(fixture)).get(); }
+
+/// Under the test key, against the statement that the reference wrote.
+bool proves(const Result& result, const std::string& fixture) {
+    return filecoin::verify(groth16::VerifyingKey::decode(as_bytes(vk_bytes())),
+                            filecoin::public_inputs(test::fixture_statement(fixture)), as_bytes(result.proof));
+}
+
+/// The CPU backend, but its first `faulty_loads` keys give a wrong sum, and all claim to be streamed.
+class OddBackend final : public groth16::Backend {
+public:
+    explicit OddBackend(int faulty_loads) : faulty_loads_(faulty_loads) {}
+
+    groth16::DeviceStatus status() const override { return cpu_->status(); }
+    groth16::Footprint footprint(const r1cs::Circuit& circuit, const groth16::Placement& placement) const override {
+        return cpu_->footprint(circuit, placement);
+    }
+    std::unique_ptr<groth16::PlacedKey> place(std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeySource& source,
+                                              const groth16::Placement& placement) override {
+        return std::make_unique<OddKey>(cpu_->place(circuit, source, placement), faulty_loads_-- > 0);
+    }
+    void trim() override { cpu_->trim(); }
+    void multiply_generator(std::span<const Fr> scalars, std::span<G1Affine> points) override {
+        cpu_->multiply_generator(scalars, points);
+    }
+    void multiply_generator(std::span<const Fr> scalars, std::span<G2Affine> points) override {
+        cpu_->multiply_generator(scalars, points);
+    }
+
+private:
+    class OddKey final : public groth16::PlacedKey {
+    public:
+        OddKey(std::unique_ptr<PlacedKey> real, bool faulty) : real_(std::move(real)), faulty_(faulty) {}
+
+        groth16::Footprint footprint() const override { return {real_->footprint().host_bytes, 0, true}; }
+        G1 quotient(const r1cs::Witness& witness, const groth16::Task& task) override {
+            return real_->quotient(witness, task);
+        }
+        std::vector<groth16::Sums> sums(std::span<const r1cs::Witness* const> witnesses,
+                                        const groth16::Task& task) override {
+            std::vector<groth16::Sums> all = real_->sums(witnesses, task);
+            if (faulty_) all.back().l += G1::generator();
+            return all;
+        }
+
+    private:
+        std::unique_ptr<PlacedKey> real_;
+        bool faulty_;
+    };
+
+    std::unique_ptr<groth16::Backend> cpu_ = cpu::open_backend();
+    int faulty_loads_;
+};
+
+class RealProofs : public testing::Test {
+protected:
+    RealProofs() { write_params(params_bytes()); }
+
+    fs::path params() const { return params_path(settings.keys, wpost); }
+    void write_params(const std::string& bytes) const { write_file(params(), as_bytes(bytes)); }
+
+    test::TemporaryFolder folder;
+    Settings settings{.keys = {.folder = folder.path(), .test_keys = true}};
+    std::shared_ptr<groth16::Backend> backend = cpu::open_backend();
+};
+
+TEST_F(RealProofs, AResultHasTheProofAndAllThatChecksIt) {
+    Engine engine(settings, {backend});
+    const Result result = prove(engine, "wpost-2k");
+    ASSERT_EQ(result.outcome, Outcome::completed) << result.error;
+    EXPECT_TRUE(proves(result, "wpost-2k"));
+    EXPECT_EQ(result.circuit, wpost);
+    EXPECT_EQ(result.verifying_key->encode(), vk_bytes());
+    EXPECT_EQ(filecoin::public_inputs(*result.statement), filecoin::public_inputs(test::fixture_statement("wpost-2k")));
+    std::vector<std::string> stages;
+    for (const trace::Stage& stage : result.timeline->stages()) stages.push_back(stage.name);
+    EXPECT_THAT(stages, testing::IsSupersetOf({"check", "key.load", "witness", "msm.h", "msm.l", "verify"}));
+    EXPECT_NE(prove(engine, "wpost-2k").proof, result.proof) << "each proof is blinded anew";
+}
+
+TEST_F(RealProofs, JobsWithOneIdInOneBatchGetTheirOwnProofs) {
+    settings.max_batch_size = 3;
+    Engine engine(settings, {std::make_shared<OddBackend>(0)});
+    std::map<std::string, std::future<Result>> results;
+    for (const char* fixture : {"wpost-2k", "wpost-2k-short", "wpost-2k-v1"})
+        results[fixture] = start(engine, test::fixture_request(fixture), "wdpost-1000-0-[1 2 3 4 5 6 7 8]");
+    for (auto& [fixture, result] : results) EXPECT_TRUE(proves(result.get(), fixture)) << fixture;
+}
+
+TEST_F(RealProofs, ABadRequestFailsBeforeAnyKeyIsRead) {
+    Engine engine(settings, {backend});
+    filecoin::Request request = test::fixture_request("wpost-2k");
+    request.randomness[0] ^= 1;
+    const Result result = start(engine, request).get();
+    EXPECT_EQ(result.outcome, Outcome::failed);
+    EXPECT_THAT(result.error, HasSubstr("sector"));
+    EXPECT_EQ(engine.status().key_loads, 0);
+}
+
+TEST_F(RealProofs, AWrongSumIsCaughtAndProvedAgainWithTheKeyReloaded) {
+    Engine engine(settings, {std::make_shared<OddBackend>(1)});
+    EXPECT_TRUE(proves(prove(engine, "wpost-2k"), "wpost-2k"));
+    EXPECT_EQ(engine.status().devices[0].bad_proofs, 1);
+    EXPECT_EQ(engine.status().key_loads, 2);
+}
+
+TEST_F(RealProofs, AKeyWithTwoPointsSwappedNeverGivesAProof) {
+    std::string bytes = params_bytes();
+    const auto first_h = bytes.begin() + static_cast<ptrdiff_t>(vk_bytes().size() + 4);
+    std::swap_ranges(first_h, first_h + 96, first_h + 96);
+    write_params(bytes);
+    Engine engine(settings, {backend});
+    const Result result = prove(engine, "wpost-2k");
+    EXPECT_EQ(result.outcome, Outcome::failed);
+    EXPECT_THAT(result.error, HasSubstr("did not verify"));
+    EXPECT_EQ(result.proof, "");
+}
+
+TEST_F(RealProofs, ABadKeyFileIsNamedAndTheNextJobReadsItAgain) {
+    std::string flipped = params_bytes();
+    flipped[vk_bytes().size() + 1000] ^= 1;
+    Engine engine(settings, {backend});
+    for (const std::string& bytes : {std::string(), std::string("<html>Not Found</html>"),
+                                     params_bytes().substr(0, params_bytes().size() - 1), flipped}) {
+        write_params(bytes);
+        EXPECT_THAT(prove(engine, "wpost-2k").error, HasSubstr(params().string())) << bytes.size();
+    }
+    write_params(params_bytes());
+    EXPECT_TRUE(proves(prove(engine, "wpost-2k"), "wpost-2k"));
+}
+
+TEST_F(RealProofs, AMissingOrForeignKeyIsNamedAndOtherKindsGoOn) {
+    Engine engine(settings, {backend});
+    const fs::path path = params_path(settings.keys, winning);
+    EXPECT_THAT(prove(engine, "winning-2k").error, HasSubstr(path.string()));
+    fs::copy_file(params(), path);
+    EXPECT_THAT(prove(engine, "winning-2k").error, HasSubstr(path.string()));
+    EXPECT_TRUE(proves(prove(engine, "wpost-2k"), "wpost-2k"));
+}
+
+TEST_F(RealProofs, AFileThatIsCutAfterLoadingDoesNoHarm) {
+    Engine engine(settings, {backend});
+    std::promise<Preloaded> loaded;
+    engine.preload(wpost, [&](const Preloaded& preloaded) { loaded.set_value(preloaded); });
+    ASSERT_EQ(loaded.get_future().get().error, "");
+    fs::resize_file(params(), 100);
+    EXPECT_TRUE(proves(prove(engine, "wpost-2k"), "wpost-2k"));
+}
+
+TEST_F(RealProofs, AKeyThatIsNotMainnetsIsRefusedUnlessAskedFor) {
+    write_file(vk_path(settings.keys, wpost), as_bytes(vk_bytes()));
+    EXPECT_EQ(open_verifying_key(settings.keys, wpost, *backend).encode(), vk_bytes());
+
+    settings.keys.test_keys = false;
+    Engine engine(settings, {backend});
+    EXPECT_THAT(prove(engine, "wpost-2k").error, AllOf(HasSubstr(params().string()), HasSubstr("--test-keys")));
+    EXPECT_THAT([&] { open_verifying_key(settings.keys, wpost, *backend); },
+                test::fails_with<KeyError>(vk_path(settings.keys, wpost).string()));
+}
+
+TEST_F(RealProofs, MainnetsVerifyingKeyIsAcceptedForItsOwnCircuitAlone) {
+    SKIP_WITHOUT_PUBLIC_DATA();
+    const std::string mainnet = test::public_file("proofs/" + filecoin::vk_file_name(winning));
+    settings.keys.test_keys = false;
+    for (const CircuitId id : {winning, wpost}) write_file(vk_path(settings.keys, id), as_bytes(mainnet));
+    EXPECT_EQ(open_verifying_key(settings.keys, winning, *backend).encode(), mainnet);
+    EXPECT_THAT([&] { open_verifying_key(settings.keys, wpost, *backend); }, test::fails_with<KeyError>("--test-keys"));
+}
+
+TEST_F(RealProofs, ASeedMakesTheKeyInMemoryOnEachDevice) {
+    settings.keys = {.folder = folder / "absent", .test_key_seed = seed};
+    Engine engine(settings, {backend, cpu::open_backend()});
+    std::promise<Preloaded> loaded;
+    engine.preload(wpost, [&](const Preloaded& preloaded) { loaded.set_value(preloaded); });
+    ASSERT_EQ(loaded.get_future().get().error, "");
+    EXPECT_EQ(engine.status().key_loads, 2);
+    EXPECT_TRUE(proves(prove(engine, "wpost-2k"), "wpost-2k"));
+    EXPECT_EQ(open_verifying_key(settings.keys, wpost, *backend).encode(), vk_bytes());
+}
+
+TEST_F(RealProofs, AProductionSizeDoesNotFallToTheCpu) {
+    Engine engine(settings, {backend});
+    const Result result = start(engine, filecoin::sample(CircuitId::parse("winning-32g"), 1)).get();
+    EXPECT_THAT(result.error, AllOf(HasSubstr("winning-32g needs a card"), HasSubstr("--backend cpu")));
+}
+
+}  // namespace
+}  // namespace cuzk::engine
