@@ -47,10 +47,15 @@ std::optional<std::string> State::obstacle(CircuitId circuit) const {
 bool State::has_device() const { return !std::ranges::all_of(devices, &Device::retired); }
 
 const Key* State::live_copy(const StoredKey& key) const {
+    const auto to_share = [](const StoredKey::Copy& copy) {
+        return std::pair(copy.footprint.host_bytes, copy.footprint.streamed);
+    };
+    const StoredKey::Copy* best = nullptr;
     for (size_t device = 0; device < devices.size(); ++device) {
-        if (key.copies[device].key && !devices[device].retired) return key.copies[device].key.get();
+        const StoredKey::Copy& copy = key.copies[device];
+        if (copy.key && !devices[device].retired && (best == nullptr || to_share(copy) > to_share(*best))) best = &copy;
     }
-    return nullptr;
+    return best != nullptr ? best->key.get() : nullptr;
 }
 
 bool State::is_wanted(const StoredKey& key) const {

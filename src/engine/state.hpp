@@ -37,7 +37,7 @@ struct State {
     /// Why no device can prove this circuit, or nothing if one can.
     std::optional<std::string> obstacle(filecoin::CircuitId circuit) const;
     bool has_device() const;
-    /// A copy on a device that is in service, or null.
+    /// A copy on a device that is in service, or null. It is the one with the most on the host for a sibling to share.
     const Key* live_copy(const StoredKey& key) const;
     /// Whether a job or a preload needs the key.
     bool is_wanted(const StoredKey& key) const;
