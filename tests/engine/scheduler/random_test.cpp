@@ -1,0 +1,119 @@
+// Seeded random histories, on machines where keys do not fit together.
+#include <random>
+
+#include "base/error.hpp"
+#include "engine/scheduler/simulation.hpp"
+
+namespace cuzk::test {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace engine;
+using Work = FakeProver::Work;
+
+/// Submits, cancels, detaches, preloads and evicts at random; if `faulty`, things also break.
+class RandomHistory {
+public:
+    RandomHistory(uint64_t seed, bool faulty) : random_(seed), faulty_(faulty), sim_(random_machine()) {
+        sim_.prover.on_work = [this](const FakeProver::Event& event) { maybe_break(event); };
+    }
+
+    void play() {
+        for (int move = 0; move < 40; ++move) {
+            act("job" + std::to_string(move));
+            sim_.run_for(pick<double>({0, 0, 0.1, 0.7, 3, 22}));
+        }
+        sim_.run_until_idle();
+        for (const auto& [text, receipt] : jobs_) expect_fair_end(text);
+        EXPECT_EQ(sim_.finished.size(), jobs_.size());
+        sim_.run_until([&] { return preloads_ == 0; });
+        sim_.scheduler.shutdown();
+        sim_.run_until_idle();
+        EXPECT_EQ(sim_.status().memory.used(), 0);
+        EXPECT_EQ(sim_.prover.host_bytes(), 0);
+    }
+
+private:
+    template <class T>
+    T pick(const std::vector<T>& options) {
+        return options[random_() % options.size()];
+    }
+
+    Machine random_machine() {
+        return {pick<std::vector<uint64_t>>(
+                    {{80 * gib}, {10 * gib}, {49 * gib}, {10 * gib, 10 * gib}, {4 * gib, 80 * gib, 24 * gib}}),
+                pick<uint64_t>({60 * gib, 120 * gib}),
+                {.preload_winning = random_() % 2 == 0,
+                 .eviction_idle = 15s,
+                 .key_patience = pick<std::chrono::milliseconds>({0s, 60s}),
+                 .max_batch_size = pick<size_t>({1, 3})}};
+    }
+
+    void maybe_break(const FakeProver::Event& event) {
+        if (!faulty_ || random_() % 150 != 0) return;
+        const bool on_device = event.work == Work::quotient || event.work == Work::sums || event.work == Work::load;
+        if (on_device && event.device != 0 && random_() % 4 == 0) throw DeviceLost("lost");
+        if (on_device && random_() % 2 == 0) throw DeviceError("failed");
+        if (random_() % 4 == 0) throw KeyError("damaged");
+        throw OutOfMemory("full");
+    }
+
+    void act(const std::string& text) {
+        const filecoin::CircuitId circuit = pick<filecoin::CircuitId>({porep, snap, wpost, wpost, winning});
+        const uint64_t choice = random_() % (faulty_ ? 12 : 10);
+        if (choice < 6) submit(circuit, text);
+        if (choice == 6 || choice == 7) stop_a_job(choice == 6);
+        if (choice == 8) sim_.scheduler.evict(circuit);
+        if (choice == 9) {
+            ++preloads_;
+            sim_.scheduler.preload(circuit, [this](const Preloaded&) { --preloads_; });
+        }
+        if (choice == 10) sim_.prover.corrupt(random_() % sim_.prover.device_count(), 1);
+        if (choice == 11) sim_.prover.occupy(0, pick<uint64_t>({0, 0, 35 * gib, 80 * gib}));
+    }
+
+    void submit(filecoin::CircuitId circuit, const std::string& text) {
+        Submission request = submission(circuit, text);
+        request.request_id = pick<std::string>({"", "shared", text});
+        request.priority = pick<std::optional<Priority>>({{}, {}, {}, Priority::low, Priority::critical});
+        jobs_.emplace_back(text, sim_.prove(request));
+    }
+
+    void stop_a_job(bool by_leaving) {
+        if (jobs_.empty()) return;
+        const auto& [text, receipt] = jobs_[jobs_.size() - 1 - random_() % std::min<size_t>(jobs_.size(), 4)];
+        if (stopped_.contains(text)) return;
+        const Cancellation found = by_leaving ? Cancellation::not_found : sim_.scheduler.cancel(receipt.job_id);
+        if (found == Cancellation::was_queued || found == Cancellation::was_running) stopped_[text] = true;
+        if (by_leaving && sim_.scheduler.detach(receipt.waiter)) stopped_[text] = false;
+    }
+
+    void expect_fair_end(const std::string& text) {
+        if (const auto stopped = stopped_.find(text); stopped != stopped_.end()) {
+            EXPECT_EQ(sim_.replies.contains(text), stopped->second);
+            EXPECT_TRUE(!stopped->second || sim_.reply(text).result.outcome == Outcome::cancelled);
+        } else if (!faulty_ || sim_.reply(text).result.outcome != Outcome::failed) {
+            EXPECT_TRUE(sim_.is_proved(text)) << sim_.log;
+        }
+    }
+
+    std::mt19937_64 random_;
+    bool faulty_;
+    Simulation sim_;
+    std::vector<std::pair<std::string, Receipt>> jobs_;
+    std::map<std::string, bool> stopped_;  // Whether its caller should still be answered.
+    size_t preloads_ = 0;
+};
+
+/// With --gtest_shuffle and --gtest_repeat, each repetition has other seeds.
+TEST(RandomHistories, EndEveryJobOnceAndReturnAllMemory) {
+    const bool shuffled = GTEST_FLAG_GET(shuffle);
+    const uint64_t first = shuffled ? 100 * testing::UnitTest::GetInstance()->random_seed() : 0;
+    for (uint64_t seed = first; seed < first + 20; ++seed) {
+        SCOPED_TRACE(testing::Message() << "seed " << seed);
+        EXPECT_NO_THROW(RandomHistory(seed, seed % 2 == 1).play());
+    }
+}
+
+}  // namespace
+}  // namespace cuzk::test

@@ -1,0 +1,254 @@
+// Keys, memory and devices, when they are scarce and when they fail.
+#include "base/error.hpp"
+#include "engine/scheduler/simulation.hpp"
+
+namespace cuzk::test {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace engine;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Work = FakeProver::Work;
+
+/// Makes one sort of work on one device throw, the next `times` times.
+template <class Error>
+void break_work(Simulation& sim, Work work, size_t device, int times) {
+    sim.prover.on_work = [=](const FakeProver::Event& event) mutable {
+        if (event.work == work && event.device == device && times-- > 0) throw Error("it broke");
+    };
+}
+
+size_t quotients_on(const Simulation& sim, size_t device) {
+    return std::ranges::count(sim.prover.events(Work::quotient), device, &FakeProver::Event::device);
+}
+
+TEST(Keys, WinningPostsIsLoadedFirstAndOutlastsAnyIdleness) {
+    Simulation sim({.settings = {.preload = {porep}, .preload_winning = true, .eviction_idle = 60s}});
+    sim.run_for(80);
+    EXPECT_EQ(sim.prover.events(Work::load).at(0).circuit, winning);
+    EXPECT_THAT(sim.keys(), ElementsAre(porep, winning));
+    sim.run_for(10);
+    EXPECT_THAT(sim.keys(), ElementsAre(winning));
+    EXPECT_EQ(sim.prover.status(0).vram_held, 200 * mib);
+    sim.prove(winning, "block");
+    EXPECT_EQ(sim.reply("block").result.timings.key_load, 0s);
+}
+
+TEST(Keys, AnIdleCardGivesBackItsWorkingMemoryOnceAndAStreamedKeyStays) {
+    Simulation sim({.cards = {10 * gib}, .settings = {.eviction_idle = 60s}});
+    sim.prove_many(porep, "p", 2);
+    sim.reply("p1");
+    sim.run_for(4);
+    EXPECT_EQ(sim.count(Work::trim), 0);
+    sim.run_for(100);
+    EXPECT_EQ(sim.count(Work::trim), 1);
+    EXPECT_EQ(sim.status().keys.at(0).tier, KeyReport::Tier::host);
+}
+
+TEST(Keys, ArePreloadedAndEvictedOnRequestButNotWhileInUse) {
+    Simulation sim;
+    EXPECT_FALSE(sim.scheduler.evict(porep).was_loaded);
+    EXPECT_EQ(sim.preload(porep).time, 21s);
+    EXPECT_TRUE(sim.preload(porep).already_loaded);
+    sim.prove(porep, "a");
+    sim.run_for(1);
+    EXPECT_TRUE(sim.scheduler.evict(porep).in_use);
+    EXPECT_TRUE(sim.is_proved("a"));
+    EXPECT_EQ(sim.scheduler.evict(porep).freed_bytes, 40 * gib + mib);
+    sim.run_until_idle();
+    EXPECT_EQ(sim.status().memory.used() + sim.prover.status(0).vram_held, 0);
+}
+
+TEST(Keys, TheLeastRecentlyUsedGoesFirst) {
+    Simulation sim({.cards = {10 * gib}});
+    sim.preload(porep);
+    sim.preload(snap);
+    sim.prove(porep, "a");
+    sim.run_until_idle();
+    EXPECT_EQ(sim.preload(wpost).error, "");
+    EXPECT_THAT(sim.keys(), ElementsAre(porep, wpost));
+}
+
+TEST(Keys, APreloadDoesNotDisplaceOneThatJobsNeed) {
+    Simulation sim({.cards = {10 * gib}, .budget = 64 * gib});
+    sim.prove_many(porep, "p", 8);
+    sim.run_for(25);
+    EXPECT_THAT(sim.preload(snap).error, HasSubstr("the key of snap-32g needs 30.5 GiB"));
+    EXPECT_EQ(sim.status().key_evictions, 0);
+}
+
+TEST(Keys, LoadingOneDoesNotStallProofsOfAnother) {
+    Simulation sim;
+    sim.preload(porep);
+    sim.prove(snap, "first");
+    sim.prove(porep, "second");
+    EXPECT_NEAR(sim.reply("second").result.timings.total.count(), 0.6 + 0.2 + 12 + 0.02, 1e-6);
+    EXPECT_TRUE(sim.is_proved("first"));
+}
+
+TEST(Keys, ThatDoNotFitTogetherTakeTurnsWithoutThrashing) {
+    Simulation sim({.cards = {10 * gib}, .budget = 64 * gib, .settings = {.key_patience = 100s}});
+    for (int i = 0; i < 14; ++i) {
+        sim.prove(porep, "p" + std::to_string(i));
+        sim.prove(snap, "s" + std::to_string(i));
+    }
+    sim.run_until_idle();
+    EXPECT_EQ(sim.status().of(porep.kind).completed + sim.status().of(snap.kind).completed, 28);
+    EXPECT_LE(sim.status().key_loads, 5);
+    EXPECT_EQ(sim.count(Work::quotient), 14 * (10 + 16)) << "nothing is computed twice";
+    EXPECT_LT(sim.reply("s0").result.timings.queue_wait, 21s + 100s + 5s);
+}
+
+TEST(Keys, OneThatCannotBeOpenedFailsItsJobsAndDisplacesNone) {
+    Simulation sim({.cards = {10 * gib}, .budget = 64 * gib});
+    sim.preload(porep);
+    break_work<KeyError>(sim, Work::compile, 0, 2);
+    sim.prove(wpost, "w");
+    sim.prove(porep, "p");
+    EXPECT_EQ(sim.reply("w").result.error, "it broke");
+    EXPECT_EQ(sim.preload(snap).error, "it broke");
+    EXPECT_TRUE(sim.is_proved("p"));
+    EXPECT_EQ(sim.status().key_loads, 1);
+}
+
+TEST(Keys, OneThatCanNeverFitIsRefusedAtOnceWithTheFigures) {
+    Simulation sim({.cards = {10 * gib}, .budget = 48 * gib});
+    sim.preload(porep);
+    sim.prove(wpost, "w");
+    EXPECT_THAT(sim.reply("w").result.error, AllOf(HasSubstr("needs 50.8 GiB"), HasSubstr("budget of 48.0 GiB")));
+    EXPECT_LT(sim.reply("w").result.timings.total, 2s);
+    EXPECT_THAT(sim.keys(), ElementsAre(porep));
+}
+
+TEST(BadProofs, AreProvedAgainWithTheKeyReloadedAndCountedByDevice) {
+    Simulation sim({.cards = {80 * gib, 80 * gib}});
+    sim.prover.corrupt(1, 1);
+    sim.preload(porep);
+    sim.prove_many(porep, "p", 2);
+    EXPECT_TRUE(sim.is_proved("p0"));
+    EXPECT_TRUE(sim.is_proved("p1"));
+    EXPECT_EQ(sim.status().devices[0].bad_proofs, 0);
+    EXPECT_GT(sim.status().devices[1].bad_proofs, 0);
+}
+
+TEST(BadProofs, FailTheJobTheSecondTimeAndLeaveWinningPostsKeyLoaded) {
+    Simulation sim;
+    sim.prover.corrupt(0, 2);
+    sim.prove(winning, "a");
+    const Result result = sim.reply("a").result;
+    EXPECT_EQ(std::tuple(result.outcome, result.proof), std::tuple(Outcome::failed, ""));
+    EXPECT_THAT(result.error, HasSubstr("card 0 (fake) did not verify"));
+    sim.run_until_idle();
+    sim.prove(winning, "b");
+    EXPECT_TRUE(sim.is_proved("b"));
+    EXPECT_EQ(sim.reply("b").result.timings.key_load, 0s);
+}
+
+TEST(CardMemory, AnUnusedKeyMakesRoomForATask) {
+    Simulation sim;
+    sim.preload(porep);
+    sim.preload(snap);
+    sim.prover.occupy(0, 20 * gib);
+    sim.prove(porep, "a");
+    EXPECT_TRUE(sim.is_proved("a"));
+    EXPECT_THAT(sim.keys(), ElementsAre(porep));
+    EXPECT_EQ(sim.status().key_loads, 2);
+}
+
+TEST(CardMemory, AKeyIsStreamedOnceOthersHaveTakenItsRoomToWork) {
+    Simulation sim;
+    sim.prove(porep, "a");
+    sim.run_for(25);
+    sim.prover.occupy(0, 38 * gib);
+    EXPECT_TRUE(sim.is_proved("a"));
+    EXPECT_EQ(sim.status().keys.at(0).tier, KeyReport::Tier::host);
+}
+
+TEST(CardMemory, AJobWaitsAWhileForAFullCardThenFailsAndTheNextRecovers) {
+    Simulation sim;
+    sim.prover.occupy(0, 75 * gib);
+    sim.prove(porep, "a");
+    EXPECT_THAT(sim.reply("a").result.error, HasSubstr("no room for the key of porep-32g: 5.0 GiB is free"));
+    EXPECT_NEAR(sim.now(), 31.3, 1);
+    sim.prove(porep, "b");
+    sim.run_for(20);
+    sim.prover.occupy(0, 0);
+    EXPECT_TRUE(sim.is_proved("b"));
+}
+
+TEST(Failures, OneIsSurvivedAndEndlessOnesFailTheJobAlone) {
+    const auto expect_recovery = [](const auto& break_it, int times) {
+        Simulation sim;
+        break_it(sim, times);
+        sim.prove(wpost, "a");
+        EXPECT_EQ(static_cast<bool>(sim.is_proved("a")), times == 1);
+        EXPECT_THAT(sim.reply("a").result.error, HasSubstr(times == 1 ? "" : "it broke"));
+        break_it(sim, 0);
+        sim.prove(wpost, "b");
+        EXPECT_TRUE(sim.is_proved("b"));
+    };
+    for (const int times : {1, 1000}) {
+        expect_recovery([](Simulation& sim, int n) { break_work<OutOfMemory>(sim, Work::load, 0, n); }, times);
+        expect_recovery([](Simulation& sim, int n) { break_work<OutOfMemory>(sim, Work::sums, 0, n); }, times);
+        expect_recovery([](Simulation& sim, int n) { break_work<DeviceError>(sim, Work::quotient, 0, n); }, times);
+    }
+    for (const Work work : {Work::check, Work::load, Work::solve, Work::quotient, Work::verify})
+        expect_recovery([&](Simulation& sim, int n) { break_work<std::logic_error>(sim, work, 0, n); }, 1000);
+}
+
+TEST(Devices, ALostOneIsRetiredAndAnotherFinishesItsWork) {
+    for (const Work work : {Work::load, Work::quotient, Work::sums, Work::trim}) {
+        Simulation sim({.cards = {10 * gib, 10 * gib}});
+        break_work<DeviceLost>(sim, work, 0, 1);
+        sim.preload(porep);
+        sim.prove(porep, "a");
+        EXPECT_TRUE(sim.is_proved("a"));
+        EXPECT_TRUE(sim.status().devices[0].retired);
+        const size_t before = quotients_on(sim, 0);
+        sim.prove(porep, "b");
+        EXPECT_TRUE(sim.is_proved("b"));
+        EXPECT_EQ(quotients_on(sim, 0), before);
+        EXPECT_THAT(sim.no_device_left, IsEmpty());
+    }
+}
+
+TEST(Devices, WithNoneLeftEveryJobFailsAndTheOwnerIsTold) {
+    Simulation sim;
+    break_work<DeviceLost>(sim, Work::quotient, 0, 1);
+    sim.prove(porep, "a");
+    sim.prove(snap, "b");
+    for (const char* text : {"a", "b"}) EXPECT_THAT(sim.reply(text).result.error, HasSubstr("no device is left"));
+    EXPECT_THAT(sim.no_device_left, ElementsAre("card 0 (fake) is retired: it broke"));
+    EXPECT_THROW(sim.prove(porep, "c"), Unavailable);
+}
+
+TEST(Devices, OfUnequalMemoryShareAJobAndOneTooSmallIsSkipped) {
+    Simulation sim({.cards = {4 * gib, 80 * gib, 10 * gib, 12 * gib}});
+    EXPECT_EQ(sim.preload(porep).error, "");
+    sim.prove(porep, "a");
+    EXPECT_TRUE(sim.is_proved("a"));
+    EXPECT_THAT(sim.log, HasSubstr("card 0 (fake) is skipped for porep-32g"));
+    EXPECT_EQ(quotients_on(sim, 0), 0);
+    for (const size_t device : {1, 2, 3}) EXPECT_GE(quotients_on(sim, device), 3);
+    EXPECT_EQ(sim.status().keys.at(0).card_bytes, 40 * gib);
+    EXPECT_EQ(sim.status().memory.keys, 40 * gib + mib) << "two cards stream from one copy";
+}
+
+TEST(Devices, ProductionSizesUseTheCpuOnlyIfAsked) {
+    Simulation refusing({.cards = {0}, .settings = {.preload_winning = true}});
+    refusing.prove(porep, "large");
+    refusing.prove({porep.kind, filecoin::SectorSize::mib512}, "small");
+    EXPECT_THAT(refusing.reply("large").result.error, HasSubstr("needs a card"));
+    EXPECT_THAT(refusing.preload(winning).error, HasSubstr("needs a card"));
+    EXPECT_TRUE(refusing.is_proved("small"));
+
+    Simulation asked({.cards = {0}, .settings = {.production_on_cpu = true}});
+    asked.prove(porep, "large");
+    EXPECT_TRUE(asked.is_proved("large"));
+}
+
+}  // namespace
+}  // namespace cuzk::test
