@@ -102,6 +102,17 @@ TEST(Keys, ThatDoNotFitTogetherTakeTurnsWithoutThrashing) {
     EXPECT_LT(sim.reply("s0").result.timings.queue_wait, 21s + 100s + 5s);
 }
 
+TEST(Keys, OneThatIsDisplacedTakesItsWitnessesWithIt) {
+    Simulation sim({.cards = {10 * gib}, .budget = 64 * gib});
+    sim.prove(porep, "p");
+    sim.run_for(25);
+    sim.prove(wpost, "w");
+    sim.run_for(10);
+    EXPECT_THAT(sim.keys(), ElementsAre(wpost));
+    EXPECT_EQ(sim.status().memory.working, 210 * mib) << "WindowPoSt's witness alone";
+    EXPECT_TRUE(sim.is_proved("p"));
+}
+
 TEST(Keys, OneThatCannotBeOpenedFailsItsJobsAndDisplacesNone) {
     Simulation sim({.cards = {10 * gib}, .budget = 64 * gib});
     sim.preload(porep);
