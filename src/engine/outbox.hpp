@@ -18,7 +18,7 @@ public:
 
     /// Does nothing if `callback` is empty.
     template <class Callback, class... Arguments>
-    void post(Callback callback, Arguments... arguments) {
+    void post(Callback callback, const Arguments&... arguments) {
         if (callback) calls_.emplace_back([callback = std::move(callback), arguments...] { callback(arguments...); });
     }
 
@@ -27,7 +27,7 @@ public:
         calls_.emplace_back([callback = std::move(callback)] {});
     }
 
-    void log(LogLevel level, std::string message) { post(observer_.log, level, std::move(message)); }
+    void log(LogLevel level, const std::string& message) { post(observer_.log, level, message); }
 
     bool empty() const { return calls_.empty(); }
     std::deque<Call> take() { return std::exchange(calls_, {}); }
