@@ -19,6 +19,8 @@ function(cuzk_tests name folder)
 endfunction()
 
 cuzk_tests(core-tests core nlohmann_json::nlohmann_json)
+cuzk_tests(engine-tests engine cuzk_engine)
+add_subdirectory(engine/scheduler)
 
 # The CUDA backend's tests, linked once with an emulated card and once with CUDA.
 add_library(cuzk_gpu_tests OBJECT gpu/kernel_test.cpp gpu/backend_test.cpp)
