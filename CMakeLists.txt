@@ -38,6 +38,9 @@ target_compile_options(cuzk_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>")
 
 add_subdirectory(src)
+if(CUZK_CUDA)
+  add_subdirectory(bench)
+endif()
 if(CUZK_TESTS)
   enable_testing()
   add_subdirectory(tests)

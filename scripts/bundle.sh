@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# bundle.sh BUILD   packs the product, the GPU tests and their libraries into BUILD/cuzk-bundle.tar.gz.
+# bundle.sh BUILD   packs the product, its GPU tests and benchmarks, and their libraries into BUILD/cuzk-bundle.tar.gz.
 # It runs wherever it is unpacked, given glibc 2.34 or later.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -9,7 +9,7 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir -p "$stage"/{bin,lib,tests}
 
-for program in cuzk gpu-tests; do
+for program in cuzk cuzk-stages gpu-tests; do
     x86_64-conda-linux-gnu-strip -o "$stage/bin/$program" "$build/bin/$program"
     ldd "$build/bin/$program" | awk '$3 ~ /\/\.env\// { print $3 }' | xargs cp --dereference --target-directory "$stage/lib"
 done

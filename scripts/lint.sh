@@ -1,11 +1,23 @@
 #!/usr/bin/env bash
-# lint.sh BUILD   runs clang-format, clang-tidy, rustfmt and clippy.
+# lint.sh BUILD      runs clang-format, clang-tidy, rustfmt and clippy.
 # lint.sh --format   rewrites the C++ sources as clang-format wants them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-mapfile -t sources < <(find src tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+mapfile -t sources < <(git ls-files --cached --others --exclude-standard '*.[ch]pp' '*.cu' '*.cuh')
 if [[ $1 == --format ]]; then
     exec clang-format -i "${sources[@]}"
 fi
+
+echo "clang-format"
 clang-format --dry-run --Werror "${sources[@]}"
+
+# The .cu files are lists of kernels, which are linted as the emulator compiles them.
+echo "clang-tidy"
+printf '%s\n' "${sources[@]}" | grep '\.cpp$' | while read -r file; do
+    if grep --quiet --fixed-strings "$PWD/$file" "$1/compile_commands.json"; then echo "$file"; fi
+done | xargs --max-procs="$(nproc)" --max-args=4 clang-tidy -p "$1" --quiet 2>&1 | { grep -v 'warnings\? generated\.$\|Processing file' || true; }
+
+echo "rustfmt and clippy"
+cargo fmt --check --manifest-path conformance/Cargo.toml
+cargo clippy --quiet --locked --all-targets --manifest-path conformance/Cargo.toml -- --deny warnings

@@ -144,12 +144,15 @@ TEST_F(RealCard, MakesThePorepKeyAndProofOfBellpersonResidentOrStreamed) {
                                "porep-2k");
 }
 
-TEST(KeyPlans, FitTheLargestCircuitsOnANineGibibyteCard) {
-    constexpr uint64_t room = (9216 - 560) * mib;  // Less a context.
+TEST(KeyPlans, FitTheLargestCircuitsBesideWinningPostOnANineGibibyteCard) {
+    constexpr uint64_t room = (9216 - 540) * mib;  // Less a context.
+    const cuda::KeyPlan urgent =
+        cuda::plan_key(filecoin::compile(filecoin::CircuitId::parse("winning-64g")), room, 132, true);
+    const uint64_t taken = urgent.bytes_where(true) + cuda::in_granules(urgent.scratch.wanted);
     for (const char* id : {"porep-64g", "snap-64g", "wpost-64g"}) {
         const r1cs::Circuit large = filecoin::compile(filecoin::CircuitId::parse(id));
         const cuda::KeyPlan small_card = cuda::plan_key(large, room, 132, false);
-        EXPECT_LE(small_card.bytes_where(true) + small_card.scratch.least, room) << id;
+        EXPECT_LE(taken + small_card.bytes_where(true) + small_card.scratch.least, room) << id;
         EXPECT_EQ(cuda::plan_key(large, 79'000 * mib, 132, false).bytes_where(false), 0U) << id;
     }
 }

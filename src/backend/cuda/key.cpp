@@ -95,22 +95,28 @@ void Key::quotient_scalars(Work& work, Arena arena, const Witness& witness, gpu:
         work.begin("ntt");
         ntt_.run(work, twiddles, which, data);
     };
+    const auto multiply_into = [&](gpu::Fr* product) {
+        work.begin("pointwise");
+        work.launch(domain.size(), gpu::MultiplyPointwise{product, x, y});
+    };
 
+    // c takes a third vector if there is room. If not, it waits for y, and the rows are evaluated again.
     evaluate_rows(x, y);
+    gpu::Fr* c = arena.left() >= domain.size() * sizeof(gpu::Fr) ? arena.take<gpu::Fr>(domain.size()) : y;
+    if (c != y) multiply_into(c);
     for (gpu::Fr* vector : {x, y}) {
         transform(Transform::from_domain, vector);
         transform(Transform::to_coset, vector);
     }
-    work.begin("pointwise");
-    work.launch(domain.size(), gpu::MultiplyPointwise{x, y});
+    multiply_into(x);
     transform(Transform::from_coset, x);
+    if (c == y) evaluate_rows(c, nullptr);
+    transform(Transform::from_domain, c);
 
-    evaluate_rows(y, nullptr);
-    transform(Transform::from_domain, y);
     work.begin("pointwise");
     const Fr over_n = Fr(domain.size()).inverse();
     const Fr factor = over_n * domain.vanishing(Domain::coset_shift()).inverse();
-    work.launch(domain.size(), gpu::FinishQuotient{x, y, std::bit_cast<gpu::Fr>(factor * over_n.squared()),
+    work.launch(domain.size(), gpu::FinishQuotient{x, c, std::bit_cast<gpu::Fr>(factor * over_n.squared()),
                                                    std::bit_cast<gpu::Fr>(factor)});
 }
 

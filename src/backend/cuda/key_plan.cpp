@@ -39,7 +39,8 @@ ScratchNeed scratch_need(const Circuit& circuit, const KeyPlan& plan, uint32_t m
     const size_t bit_slots = circuit.aux.bits.words().size() * r1cs::BitVector::word_bits;
 
     ScratchNeed need = 2 * fields(n) + fetched(Part::circuit) + fetched(Part::twiddles) + Arena::padded(bit_slots / 8) +
-                       fields(circuit.stored_fields) + CircuitTable(circuit).rows_need(multiprocessors);
+                       fields(circuit.stored_fields) +
+                       either(CircuitTable(circuit).rows_need(multiprocessors), {0, fields(n)});
     need =
         either(need, fields(n) + msm_need({n - 1, n - 1, sizeof(G1Affine), !plan.resident[Part::h], multiprocessors}));
     for (const QueryParts& parts : query_parts) {

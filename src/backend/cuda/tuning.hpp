@@ -34,8 +34,9 @@ inline constexpr uint32_t spill_run = 4;
 inline constexpr unsigned wide_fan_in_bits = 4;
 inline constexpr unsigned narrow_fan_in_bits = 2;
 
-/// Bytes of points in one upload for a sum over bits.
-inline constexpr size_t bit_chunk_bytes = size_t{768} << 20;
+/// The slots in one chunk of a sum over bits, which takes 2 ms for each witness on an H100, and the fewest.
+inline constexpr size_t bits_at_a_time = size_t{1} << 23;
+inline constexpr size_t fewest_bits_at_a_time = size_t{1} << 16;
 
 /// Deferred instances that are expanded at a time: the fewest, and for each multiprocessor as many as fill it.
 inline constexpr size_t fewest_deferred = 1024;

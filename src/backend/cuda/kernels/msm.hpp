@@ -174,35 +174,52 @@ private:
     }
 };
 
-/// Adds the points of a chunk whose bits are set to one running sum for each thread. A thread's words lie far apart,
-/// so that stretches of zeros are shared out.
-template <class F>
-struct AddChosen {
-    static constexpr unsigned blocks_per_multiprocessor = Xyzz<F>::blocks_per_multiprocessor;
+/// Points of a chunk, counted from its first, in no order.
+struct PointList {
+    uint32_t* length;
+    uint32_t* points;
+};
+
+/// A thread for every few words of a chunk lists the points whose bits are set.
+struct ListChosen {
+    static constexpr unsigned blocks_per_multiprocessor = 8;
+    static constexpr uint32_t words_per_thread = 4;
     const uint32_t* bits;
     const SubsetWord* members;
     Chunk chunk;  ///< Of whole words.
+    PointList list;
+
+    CUZK_INLINE void operator()(size_t thread) const {
+        const uint32_t begin = chunk.first_slot / 32 + static_cast<uint32_t>(thread) * words_per_thread;
+        const uint32_t end = std::min(begin + words_per_thread, (chunk.first_slot + chunk.slots) / 32);
+        uint32_t count = 0;
+        for (uint32_t i = begin; i < end; ++i) count += count_ones(members[i].members & bits[i]);
+        uint32_t* next = list.points + fetch_add(list.length, count);
+        for (uint32_t i = begin; i < end; ++i) {
+            const SubsetWord word = members[i];
+            for (uint32_t chosen = word.members & bits[i]; chosen != 0; chosen &= chosen - 1) {
+                const uint32_t below = ~chosen & (chosen - 1);
+                *next++ = word.before + count_ones(word.members & below) - chunk.first_point;
+            }
+        }
+    }
+};
+
+/// Each thread adds an equal share of the listed points to a running sum of its own.
+template <class F>
+struct AddListed {
+    static constexpr unsigned blocks_per_multiprocessor = Xyzz<F>::blocks_per_multiprocessor;
+    PointList list;
     const Affine<F>* points;
     uint32_t threads;
     Xyzz<F>* sums;
 
     CUZK_INLINE void operator()(size_t thread) const {
-        const uint32_t end = (chunk.first_slot + chunk.slots) / 32;
-        uint32_t next = chunk.first_slot / 32 + static_cast<uint32_t>(thread);
-        SubsetWord word{};
-        uint32_t chosen = 0;
+        const uint32_t length = *list.length;
         Xyzz<F> sum = sums[thread];
-        while (true) {
-            // Finding the next bit is apart from adding, so that a warp's threads add together.
-            for (; chosen == 0 && next < end; next += threads) {
-                word = members[next];
-                chosen = word.members & bits[next];
-            }
-            if (chosen == 0) break;
-            const uint32_t below = ~chosen & (chosen - 1);
-            chosen &= chosen - 1;
-            sum.add(Affine<F>(points[word.before + count_ones(word.members & below) - chunk.first_point]));
-        }
+        CUZK_KEEP_ROLLED
+        for (auto i = static_cast<uint32_t>(thread); i < length; i += threads)
+            sum.add(Affine<F>(points[list.points[i]]));
         sums[thread] = sum;
     }
 };

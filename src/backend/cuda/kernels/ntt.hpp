@@ -47,7 +47,8 @@ struct NttTiling {
 };
 
 /// A block takes a tile through up to nine levels. In each phase a thread holds eight elements for three levels, and
-/// between phases they change hands through shared memory. The inverse leaves a factor of n.
+/// between phases they change hands through shared memory. A phase before those fetches the twiddles that threads have
+/// in common. The inverse leaves a factor of n.
 template <bool inverse>
 struct NttPass {
     static constexpr unsigned blocks_per_multiprocessor = 4;
@@ -58,6 +59,9 @@ struct NttPass {
     /// Halves of elements lie apart, and places are shuffled, so that no phase has a bank conflict.
     class Shared {
     public:
+        /// In heap order, for the levels of the tile's bits from 3 up.
+        std::array<Fr, block_threads> twiddles;
+
         CUZK_INLINE Fr load(uint32_t i) const {
             const Half low = low_[place(i)];
             const Half high = high_[place(i)];
@@ -77,30 +81,57 @@ struct NttPass {
         std::array<Half, 1 << NttTiling::most_tile_bits> low_, high_;
     };
 
-    CUZK_INLINE unsigned phases() const { return (tiling.levels + 2) / 3; }
+    CUZK_INLINE unsigned phases() const { return 1 + steps(); }
 
     CUZK_INLINE void operator()(unsigned phase, uint32_t tile, uint32_t thread, Shared& shared) const {
-        const unsigned top = tiling.tile_bits() - 3;
-        if (thread >> top != 0) return;
-        // This phase does the tile's bits from `low`; the thread's elements differ in the three bits from `held`.
-        const unsigned low = tiling.column_bits() + 3 * (inverse ? phase : phases() - 1 - phase);
-        const unsigned held = low < top ? low : top;
+        if (thread >> (tiling.tile_bits() - 3) != 0) return;
+        if (phase == 0) {
+            share_twiddle(tile, thread, shared);
+        } else {
+            three_levels(phase - 1, tile, thread, shared);
+        }
+    }
+
+private:
+    CUZK_INLINE unsigned steps() const { return (tiling.levels + 2) / 3; }
+    CUZK_INLINE bool is_active(unsigned tile_bit) const { return tile_bit - tiling.column_bits() < tiling.levels; }
+
+    /// For the element `within` the tile, at the level that pairs elements by this bit.
+    CUZK_INLINE Fr twiddle(uint32_t tile, uint32_t within, unsigned tile_bit) const {
+        const unsigned bit = tiling.first_bit + tile_bit - tiling.column_bits();
+        return twiddles.at(tiling.log_size - 1 - bit, tiling.array_index(tile, within) >> (bit + 1));
+    }
+
+    CUZK_INLINE void share_twiddle(uint32_t tile, uint32_t node, Shared& shared) const {
+        unsigned depth = 0;
+        while (node >> (depth + 1) != 0) ++depth;
+        const unsigned tile_bit = tiling.tile_bits() - 1 - depth;
+        if (node == 0 || !is_active(tile_bit)) return;
+        shared.twiddles[node] = twiddle(tile, (node - (1U << depth)) << (tile_bit + 1), tile_bit);
+    }
+
+    CUZK_INLINE void three_levels(unsigned step, uint32_t tile, uint32_t thread, Shared& shared) const {
+        // This step does the tile's bits from `low`; the thread's elements differ in the three bits from `held`.
+        const unsigned low = tiling.column_bits() + 3 * (inverse ? step : steps() - 1 - step);
+        const unsigned held = std::min(low, tiling.tile_bits() - 3);
         const uint32_t first = (thread >> held << (held + 3)) | (thread & ((1U << held) - 1));
         const auto within = [&](unsigned k) { return first | k << held; };
 
         std::array<Fr, 8> x;
         CUZK_UNROLL
-        for (unsigned k = 0; k < 8; ++k)
-            x[k] = phase == 0 ? data[tiling.array_index(tile, within(k))] : shared.load(within(k));
+        for (unsigned k = 0; k < 8; ++k) {
+            x[k] = step == 0 ? data[tiling.array_index(tile, within(k))] : shared.load(within(k));
+        }
 
         CUZK_UNROLL
-        for (unsigned step = 0; step < 3; ++step) {
-            const unsigned j = inverse ? step : 2 - step;
-            if (held + j < low || held + j >= tiling.column_bits() + tiling.levels) continue;
-            const unsigned bit = tiling.first_bit + held + j - tiling.column_bits();
+        for (unsigned level = 0; level < 3; ++level) {
+            const unsigned j = inverse ? level : 2 - level;
+            const unsigned bit = held + j;
+            if (bit < low || !is_active(bit)) continue;
             CUZK_UNROLL
             for (unsigned k = 0; k < 8; k += 2U << j) {
-                const Fr z = twiddles.at(tiling.log_size - 1 - bit, tiling.array_index(tile, within(k)) >> (bit + 1));
+                const uint32_t node = (1U << tiling.tile_bits() | within(k)) >> (bit + 1);
+                const Fr z = bit >= 3 ? shared.twiddles[node] : twiddle(tile, within(k), bit);
                 CUZK_UNROLL
                 for (unsigned i = k; i < k + (1U << j); ++i) butterfly(x[i], x[i + (1U << j)], z);
             }
@@ -108,7 +139,7 @@ struct NttPass {
 
         CUZK_UNROLL
         for (unsigned k = 0; k < 8; ++k) {
-            if (phase + 1 == phases()) {
+            if (step + 1 == steps()) {
                 data[tiling.array_index(tile, within(k))] = x[k];
             } else {
                 shared.store(within(k), x[k]);
@@ -116,7 +147,6 @@ struct NttPass {
         }
     }
 
-private:
     CUZK_INLINE static void butterfly(Fr& u, Fr& v, const Fr& z) {
         if constexpr (!inverse) v = v * z;
         const Fr difference = u - v;
@@ -125,13 +155,15 @@ private:
     }
 };
 
-/// x *= y.
+/// product = x·y. It may be x.
+
 struct MultiplyPointwise {
     static constexpr unsigned blocks_per_multiprocessor = 8;
-    Fr* x;
+    Fr* product;
+    const Fr* x;
     const Fr* y;
 
-    CUZK_INLINE void operator()(size_t i) const { x[i] = Fr(x[i]) * Fr(y[i]); }
+    CUZK_INLINE void operator()(size_t i) const { product[i] = Fr(x[i]) * Fr(y[i]); }
 };
 
 /// x becomes the signed scalars of x·x_factor - y·y_factor.

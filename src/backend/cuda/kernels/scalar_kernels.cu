@@ -14,5 +14,6 @@ template struct Launcher<gpu::MultiplyPointwise>;
 template struct Launcher<gpu::FinishQuotient>;
 template struct Launcher<gpu::SignScalars>;
 template struct Launcher<gpu::ListDigits>;
+template struct Launcher<gpu::ListChosen>;
 
 }  // namespace cuzk::cuda

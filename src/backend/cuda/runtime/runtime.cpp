@@ -85,9 +85,9 @@ CardProperties open_card(int ordinal) {
     check(cudaDeviceSetLimit(cudaLimitStackSize, stack), "size the stacks");
 
     // CUDA does not say how large a context is. It is no more than all that is in use, other processes included, and
-    // on the H100 this bound is 60 MiB too high.
+    // this bound is a little above the H100's, which has more multiprocessors than most.
     const auto multiprocessors = static_cast<uint32_t>(card.multiProcessorCount);
-    const uint64_t bound = (uint64_t{320} << 20) + stack * multiprocessors * card.maxThreadsPerMultiProcessor;
+    const uint64_t bound = (uint64_t{448} << 20) + stack * multiprocessors * card.maxThreadsPerMultiProcessor;
     return {card.name, card.totalGlobalMem, std::min(bound, card.totalGlobalMem - free_card_bytes()), multiprocessors};
 }
 

@@ -1,0 +1,129 @@
+// Times what bench/peer times for others: the NTT and the G1 MSM alone, and one partition from a key file.
+//
+//   cuzk-stages kernels LOG_SIZE...
+//   cuzk-stages partition KEY.params C1.json MINER_ID SECTOR_NUMBER
+#include <fmt/format.h>
+
+#include "backend/cuda/msm.hpp"
+#include "backend/cuda/ntt.hpp"
+#include "filecoin/proofs.hpp"
+#include "groth16/key_file.hpp"
+#include "groth16/key_order.hpp"
+#include "groth16/prover.hpp"
+
+namespace cuzk {
+namespace {
+
+double seconds_of(const std::function<void()>& work) {
+    const auto start = trace::Clock::now();
+    work();
+    return trace::Seconds(trace::Clock::now() - start).count();
+}
+
+/// Of five runs, after one to warm up.
+double median_seconds(const std::function<void()>& work) {
+    work();
+    std::array<double, 5> times{};
+    for (double& time : times) time = seconds_of(work);
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+}
+
+/// Scalars x^i and points y^i·G, both resident. Their MSM is the sum of a geometric series, times G.
+void time_kernels(unsigned log_size) {
+    const Domain domain(size_t{1} << log_size);
+    const size_t n = domain.size();
+    const Fr x = random_scalar();
+    const Fr y = random_scalar();
+    cuda::Card card({});
+    cuda::Stored points = cuda::Stored::on_card(card, n * sizeof(G1Affine));
+    const auto backend = cuda::open_backend({});
+    std::vector<Fr> logs(std::min(n, groth16::points_per_read));
+    std::vector<G1Affine> piece(logs.size());
+    for (size_t first = 0; first < n; first += logs.size()) {
+        fill_powers(logs, y.pow(first), y);
+        backend->multiply_generator(logs, piece);
+        points.write<G1Affine>(first * sizeof(G1Affine), piece);
+    }
+    LargeArray<Fr> scalars(n);
+    fill_powers(scalars.span(), Fr::one(), x);
+    const cuda::Ntt ntt(domain);
+    cuda::Stored table = cuda::Stored::on_card(card, ntt.table_bytes());
+    ntt.write_table(table);
+
+    const cuda::Bases bases{points, n};
+    const cuda::MsmProblem problem{n, n, sizeof(G1Affine), false, card.properties().multiprocessors};
+    const cuda::CardMemory memory = card.allocate(2 * n * sizeof(Fr) + cuda::msm_need(problem).wanted);
+    cuda::Arena arena(memory.data(), memory.size());
+    trace::Timeline timeline;
+    const groth16::Task task{timeline};
+    cuda::Work work(card, task);
+    auto* values = work.upload<gpu::Fr, Fr>(arena, scalars.span());
+    auto* signs = arena.take<gpu::Fr>(n);
+
+    G1 sum;
+    const double msm_seconds = median_seconds([&] {
+        work.stream().copy(signs, values, n * sizeof(Fr));
+        work.launch(n, gpu::SignScalars{signs});
+        sum = cuda::msm<Fp>(work, arena, "msm", bases, reinterpret_cast<gpu::SignedScalar*>(signs));
+    });
+    const auto ntt_seconds = [&](cuda::Transform transform) {
+        return median_seconds([&] {
+            ntt.run(work, table.fetch(work, arena), transform, values);
+            work.stream().finish();
+        });
+    };
+    const bool right = sum == domain.vanishing(x * y) * (x * y - Fr::one()).inverse() * G1::generator();
+    fmt::println(R"({{"log_size":{},"msm_ms":{:.2f},"msm_right":{},"coset_ntt_ms":{:.3f},"inverse_ntt_ms":{:.3f}}})",
+                 log_size, 1000 * msm_seconds, right, 1000 * ntt_seconds(cuda::Transform::to_coset),
+                 1000 * ntt_seconds(cuda::Transform::from_domain));
+    invariant(right, "the MSM is right");
+}
+
+void time_partition(const std::filesystem::path& params, const filecoin::Request& request) {
+    trace::Timeline timeline;
+    const filecoin::CheckedRequest checked = filecoin::check(request, timeline);
+    const auto circuit = std::make_shared<r1cs::Circuit>(filecoin::compile(circuit_of(checked.statement)));
+    const auto backend = cuda::open_backend({});
+    groth16::KeyFile file(params, *circuit);
+
+    std::optional<groth16::ProvingKey> key;
+    r1cs::Witness witness;
+    groth16::Proof proof;
+    const double load = seconds_of([&] { key.emplace(*backend, circuit, file); });
+    const double synthesis = seconds_of([&] { witness = r1cs::solve(*circuit, checked.advice[0]); });
+    const double prover = seconds_of([&] {
+        const G1 quotient = key->placed().quotient(witness, {timeline});
+        const groth16::Sums sums = key->placed().sums(std::array{&std::as_const(witness)}, {timeline})[0];
+        proof = key->assemble(witness, quotient, sums, groth16::Blinding::random());
+    });
+    const bool verified = groth16::verify(key->verifying_key(), proof, checked.inputs[0]);
+    fmt::println(R"({{"key_load_seconds":{:.2f},"synthesis_seconds":{:.3f},"prover_seconds":{:.3f},"verified":{}}})",
+                 load, synthesis, prover, verified);
+    invariant(verified, "the proof verifies");
+}
+
+void run(const std::vector<std::string>& words) {
+    if (words.size() > 1 && words[0] == "kernels") {
+        for (const std::string& log_size : std::span(words).subspan(1))
+            time_kernels(static_cast<unsigned>(std::stoul(log_size)));
+    } else if (words.size() == 5 && words[0] == "partition") {
+        time_partition(words[1], {.miner_id = std::stoull(words[3]),
+                                  .sector_number = std::stoull(words[4]),
+                                  .vanilla_proof = read_file(words[2], filecoin::request_limit)});
+    } else {
+        throw InputError(
+            "usage: cuzk-stages kernels LOG_SIZE... | partition KEY.params C1.json MINER_ID SECTOR_NUMBER");
+    }
+}
+
+}  // namespace
+}  // namespace cuzk
+
+int main(int argc, char** argv) try {
+    cuzk::run({argv + 1, argv + argc});
+    return 0;
+} catch (const std::exception& error) {
+    static_cast<void>(std::fprintf(stderr, "error: %s\n", error.what()));
+    return 1;
+}
