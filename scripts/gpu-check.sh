@@ -3,6 +3,8 @@
 #
 #   tests            the GPU tests
 #   sanitizer        the small GPU tests under compute-sanitizer
+#   overtaking       50 WinningPoSts at random moments, sent to a daemon that has ten 32 GiB PoReps queued
+#   soak             2,000 small proofs of all kinds on two logical devices, a fifth of them given up
 #   ID[:N[:LIMIT]]   cuzk bench ID, with N proofs after the first (1) and this --vram-limit
 #
 # Each benchmark leaves its figures, statement, proof and verifying key in a folder of OUT, for the reference verifier.
@@ -28,6 +30,36 @@ watch_card() {
     return $status
 }
 
+# with_daemon FUNCTION [FLAG...]   calls FUNCTION while a daemon with test keys listens on $address.
+with_daemon() {
+    address=unix://$(mktemp --directory)/cuzk.sock
+    bin/cuzk serve --config /dev/null --listen "$address" --test-key-seed 1 --backend cuda "${@:2}" >"$out/$1.log" 2>&1 &
+    daemon=$!
+    until grep --quiet 'cuzk-daemon ready' "$out/$1.log"; do
+        kill -0 $daemon || return
+        sleep 0.1
+    done
+    "$1"
+    local status=$?
+    kill $daemon
+    wait $daemon && return $status
+}
+
+overtaking() {
+    bin/cuzk bench --addr "$address" --test-key-seed 1 --keep "$out/overtaking" --json "$out/overtaking.json" \
+        porep-32g,queued=10,background winning-32g,count=50,pause=700ms
+}
+
+soak() {
+    for round in 1 2 3 4; do
+        bin/cuzk bench --addr "$address" --test-key-seed 1 --seed $round --json "$out/soak-$round.json" \
+            {wpost,winning}-2k,count=220,queued=4,cancel=20 {porep,snap}-2k,count=30,queued=2,cancel=20 >/dev/null || return
+        echo "after $((500 * round)):" $(grep --extended-regexp 'VmRSS|Threads' /proc/$daemon/status) \
+            "card: $(nvidia-smi --query-gpu=memory.used --format=csv,noheader)"
+    done
+    bin/cuzk status --addr "$address"
+}
+
 run() {
     case $1 in
     tests) bin/gpu-tests --gtest_filter='-KeyPlans.*' ;;
@@ -37,6 +69,8 @@ run() {
             sanitize synccheck 'CudaBackend.ProvesWithAResidentKey' &&
             sanitize initcheck 'CudaBackend.ProvesWithAResidentKey:CudaBackend.Streams*'
         ;;
+    overtaking) with_daemon overtaking ;;
+    soak) with_daemon soak --set 'gpus.devices=[0,0]' ;;
     *)
         IFS=: read -r id count limit <<<"$1"
         local folder=$out/$id${limit:+-$limit}
