@@ -4,11 +4,12 @@ BUILD ?= build
 # The cards to compile for: "native", or a CMake list such as "86;89". The default runs on Turing and later.
 CUDA_ARCHS ?=
 CMAKE_FLAGS ?=
+FUZZ_SECONDS ?= 60
 
 ENV := $(CURDIR)/.env/conda
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: all everything demo test lint format conformance bundle clean configure
+.PHONY: all everything demo test lint format sanitize conformance bundle clean configure
 
 all: configure
 	cmake --build $(BUILD) --target cuzk
@@ -27,6 +28,9 @@ lint: configure
 
 format: .env/environment.yml
 	scripts/lint.sh --format
+
+sanitize: .env/environment.yml
+	scripts/sanitize.sh $(FUZZ_SECONDS)
 
 conformance: all
 	scripts/conformance.sh $(BUILD)
