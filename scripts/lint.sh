@@ -19,5 +19,8 @@ printf '%s\n' "${sources[@]}" | grep '\.cpp$' | while read -r file; do
 done | xargs --max-procs="$(nproc)" --max-args=4 clang-tidy -p "$1" --quiet 2>&1 | { grep -v 'warnings\? generated\.$\|Processing file' || true; }
 
 echo "rustfmt and clippy"
-cargo fmt --check --manifest-path conformance/Cargo.toml
-cargo clippy --quiet --locked --all-targets --manifest-path conformance/Cargo.toml -- --deny warnings
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/conformance/target}
+for workspace in conformance bench/peer; do
+    # Without its default features, the peer benchmark needs no nvcc.
+    (cd $workspace && cargo fmt --all --check && cargo clippy --quiet --locked --all-targets --no-default-features -- --deny warnings)
+done

@@ -1,16 +1,8 @@
 #include "backend/cuda/work.hpp"
 
 namespace cuzk::cuda {
-namespace {
 
-const Card& made_current(const Card& card) {
-    use_card(card.ordinal());
-    return card;
-}
-
-}  // namespace
-
-Work::Work(const Card& card, const groth16::Task& task) : card_(made_current(card)), task_(task) {}
+Work::Work(const Card& card, const groth16::Task& task) : card_(card), task_(task), current_(card.ordinal()) {}
 
 void Work::download(void* to, const void* from, size_t bytes) {
     compute_.finish();  // Sleeps, where the copy would spin.

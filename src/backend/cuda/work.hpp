@@ -49,6 +49,11 @@ public:
     void finish();
 
 private:
+    /// Streams and events belong to the card that is current when they are made.
+    struct MakeCurrent {
+        explicit MakeCurrent(int ordinal) { use_card(ordinal); }
+    };
+
     struct Mark {
         std::string name, detail;
         Event event;
@@ -56,6 +61,7 @@ private:
 
     const Card& card_;
     const groth16::Task& task_;
+    MakeCurrent current_;
     Stream compute_, uploads_;
     std::array<Event, 2> slice_ends_;
     size_t slices_ = 0;
