@@ -1,5 +1,7 @@
-// Times what bench/peer times for others: the NTT and the G1 MSM alone, and one partition from a key file.
+// Times a card's limits, and what bench/peer times for others: the NTT and the G1 MSM alone, and one partition from a
+// key file.
 //
+//   cuzk-stages limits
 //   cuzk-stages kernels LOG_SIZE...
 //   cuzk-stages partition KEY.params C1.json MINER_ID SECTOR_NUMBER
 #include <fmt/format.h>
@@ -10,6 +12,7 @@
 #include "groth16/key_file.hpp"
 #include "groth16/key_order.hpp"
 #include "groth16/prover.hpp"
+#include "products.hpp"
 
 namespace cuzk {
 namespace {
@@ -27,6 +30,32 @@ double median_seconds(const std::function<void()>& work) {
     for (double& time : times) time = seconds_of(work);
     std::ranges::sort(times);
     return times[times.size() / 2];
+}
+
+void time_limits() {
+    constexpr size_t bytes = size_t{1} << 30;
+    cuda::Card card({});
+    const cuda::CardMemory memory = card.allocate(2 * bytes);
+    const cuda::Stored pinned = cuda::Stored::on_host(bytes);
+    cuda::Stream stream;
+
+    const auto billions_a_second = [&](size_t count, const std::function<void()>& queue) {
+        return 1e-9 * static_cast<double>(count) / median_seconds([&] { queue(), stream.finish(); });
+    };
+    const auto products = [&]<class Field>(Field* values) {
+        using Kernel = gpu::RepeatProducts<Field>;
+        const size_t threads =
+            size_t{32} * card.properties().multiprocessors * cuda::Launcher<Kernel>::resident_threads();
+        std::vector<Field> distinct(threads);
+        for (uint32_t i = 0; i < threads; ++i) distinct[i].limbs[0] = i + 2;
+        stream.copy(values, distinct.data(), threads * sizeof(Field));
+        return billions_a_second(threads * Kernel::products, [&] { cuda::launch(stream, threads, Kernel{values}); });
+    };
+    fmt::println(
+        R"({{"fr_products_g_per_s":{:.1f},"fp_products_g_per_s":{:.1f},"memory_gb_per_s":{:.0f},"upload_gb_per_s":{:.1f}}})",
+        products(reinterpret_cast<gpu::Fr*>(memory.data())), products(reinterpret_cast<gpu::Fp*>(memory.data())),
+        billions_a_second(2 * bytes, [&] { stream.copy(memory.data() + bytes, memory.data(), bytes); }),
+        billions_a_second(bytes, [&] { pinned.fetch(stream, 0, bytes, memory.data()); }));
 }
 
 /// Scalars x^i and points y^i·G, both resident. Their MSM is the sum of a geometric series, times G.
@@ -104,7 +133,9 @@ void time_partition(const std::filesystem::path& params, const filecoin::Request
 }
 
 void run(const std::vector<std::string>& words) {
-    if (words.size() > 1 && words[0] == "kernels") {
+    if (words.size() == 1 && words[0] == "limits") {
+        time_limits();
+    } else if (words.size() > 1 && words[0] == "kernels") {
         for (const std::string& log_size : std::span(words).subspan(1))
             time_kernels(static_cast<unsigned>(std::stoul(log_size)));
     } else if (words.size() == 5 && words[0] == "partition") {
@@ -113,7 +144,7 @@ void run(const std::vector<std::string>& words) {
                                   .vanilla_proof = read_file(words[2], filecoin::request_limit)});
     } else {
         throw InputError(
-            "usage: cuzk-stages kernels LOG_SIZE... | partition KEY.params C1.json MINER_ID SECTOR_NUMBER");
+            "usage: cuzk-stages limits | kernels LOG_SIZE... | partition KEY.params C1.json MINER_ID SECTOR_NUMBER");
     }
 }
 

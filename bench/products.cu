@@ -1,0 +1,5 @@
+#include "backend/cuda/runtime/launcher.cuh"
+#include "products.hpp"
+
+template struct cuzk::cuda::Launcher<cuzk::gpu::RepeatProducts<cuzk::gpu::Fr>>;
+template struct cuzk::cuda::Launcher<cuzk::gpu::RepeatProducts<cuzk::gpu::Fp>>;
