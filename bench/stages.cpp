@@ -36,7 +36,8 @@ void time_limits() {
     constexpr size_t bytes = size_t{1} << 30;
     cuda::Card card({});
     const cuda::CardMemory memory = card.allocate(2 * bytes);
-    const cuda::Stored pinned = cuda::Stored::on_host(bytes);
+    cuda::Stored pinned = cuda::Stored::on_host(bytes);
+    pinned.write<std::byte>(0, LargeArray<std::byte>(bytes).span());
     cuda::Stream stream;
 
     const auto billions_a_second = [&](size_t count, const std::function<void()>& queue) {

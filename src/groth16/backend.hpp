@@ -57,6 +57,9 @@ struct Placement {
     bool urgent = false;
     /// The same key as placed on another card. Points that both keep on the host are kept once.
     const PlacedKey* sibling = nullptr;
+    /// The card may have filled since `footprint` was asked. If the key would now take more host memory than this,
+    /// `place` throws OutOfMemory.
+    std::optional<uint64_t> host_limit{};
 };
 
 struct DeviceStatus {

@@ -69,6 +69,8 @@ TEST_F(CudaBackend, RefusesACircuitThatCannotFitWithTheFigures) {
     const auto large = circuit(filecoin::CircuitId::parse("porep-2k"));
     EXPECT_THAT([&] { backend->footprint(*large, {}); },
                 fails_with<OutOfMemory>("has room for 16 MiB, and this work needs"));
+    EXPECT_THAT([&] { backend->place(small.circuit, *small.source, {.host_limit = 1000}); },
+                fails_with<OutOfMemory>("of host memory"));
     EXPECT_THAT([] { cuda::open_backend({.ordinal = 99}); }, fails_with<DeviceError>("there is no card 99"));
 }
 
@@ -146,14 +148,17 @@ TEST_F(RealCard, MakesThePorepKeyAndProofOfBellpersonResidentOrStreamed) {
 
 TEST(KeyPlans, FitTheLargestCircuitsBesideWinningPostOnANineGibibyteCard) {
     constexpr uint64_t room = (9216 - 540) * mib;  // Less a context.
-    const cuda::KeyPlan urgent =
-        cuda::plan_key(filecoin::compile(filecoin::CircuitId::parse("winning-64g")), room, 132, true);
-    const uint64_t taken = urgent.bytes_where(true) + cuda::in_granules(urgent.scratch.wanted);
+    uint64_t taken = 0;
+    for (const char* id : {"winning-64g", "winning-32g"}) {
+        const cuda::KeyPlan urgent =
+            cuda::plan_key(*circuit(filecoin::CircuitId::parse(id)), {room, room - taken, 132}, true);
+        taken += urgent.bytes_where(true) + cuda::in_granules(urgent.scratch.wanted);
+    }
     for (const char* id : {"porep-64g", "snap-64g", "wpost-64g"}) {
         const r1cs::Circuit large = filecoin::compile(filecoin::CircuitId::parse(id));
-        const cuda::KeyPlan small_card = cuda::plan_key(large, room, 132, false);
+        const cuda::KeyPlan small_card = cuda::plan_key(large, {room, room - taken, 132}, false);
         EXPECT_LE(taken + small_card.bytes_where(true) + small_card.scratch.least, room) << id;
-        EXPECT_EQ(cuda::plan_key(large, 79'000 * mib, 132, false).bytes_where(false), 0U) << id;
+        EXPECT_EQ(cuda::plan_key(large, {79'000 * mib, 79'000 * mib, 132}, false).bytes_where(false), 0U) << id;
     }
 }
 

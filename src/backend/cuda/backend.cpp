@@ -46,6 +46,11 @@ public:
     std::unique_ptr<groth16::PlacedKey> place(std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeySource& source,
                                               const groth16::Placement& placement) override {
         const KeyPlan chosen = plan(*circuit, placement);
+        if (const uint64_t bytes = Key::footprint_of(chosen, placement).host_bytes;
+            bytes > placement.host_limit.value_or(bytes)) {
+            throw OutOfMemory("the card has filled, and the key would now take " + format_size(bytes) +
+                              " of host memory");
+        }
         return std::make_unique<Key>(card_, std::move(circuit), source, chosen, placement);
     }
 
@@ -60,7 +65,8 @@ public:
 
 private:
     KeyPlan plan(const r1cs::Circuit& circuit, const groth16::Placement& placement) const {
-        const KeyPlan chosen = plan_key(circuit, card_.room(), card_.properties().multiprocessors, placement.urgent);
+        const KeyPlan chosen =
+            plan_key(circuit, {card_.capacity(), card_.room(), card_.properties().multiprocessors}, placement.urgent);
         card_.require_room(chosen.bytes_where(true) + chosen.scratch.least);
         return chosen;
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backend/cuda/tuning.hpp"
 #include "base/error.hpp"
 
 namespace cuzk::cuda {
@@ -35,9 +36,14 @@ groth16::DeviceStatus Card::status() const {
 
 uint64_t Card::unused() const {
     use_card(ordinal());
-    uint64_t bytes = std::max(free_card_bytes(), driver_margin) - driver_margin;
-    if (options_.vram_limit != 0) bytes = std::min(bytes, std::max(options_.vram_limit, held_) - held_);
+    uint64_t bytes = less(free_card_bytes(), driver_margin);
+    if (options_.vram_limit != 0) bytes = std::min(bytes, less(options_.vram_limit, held_));
     return bytes - bytes % granule;
+}
+
+uint64_t Card::capacity() const {
+    const uint64_t limit = options_.vram_limit != 0 ? options_.vram_limit : UINT64_MAX;
+    return less(std::min(limit, properties_.total_bytes), properties_.context_bytes);
 }
 
 uint64_t Card::room() const {
@@ -73,7 +79,7 @@ CardMemory Card::borrow_scratch(const ScratchNeed& need) {
     const std::scoped_lock lock(mutex_);
     use_card(ordinal());
     if (idle_scratch_.size() < need.wanted) {
-        const uint64_t size = std::max(need.least, std::min(need.wanted, room() - lent_));
+        const uint64_t size = std::max(need.least, std::min(need.wanted, less(room(), lent_ + tuning::urgent_reserve)));
         // A block that will do is replaced only for a real gain.
         if (idle_scratch_.size() < std::max(need.least, size - size / 16)) {
             idle_scratch_ = {};

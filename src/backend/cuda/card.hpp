@@ -15,6 +15,9 @@ class Card;
 inline constexpr uint64_t granule = uint64_t{2} << 20;
 constexpr uint64_t in_granules(uint64_t bytes) { return divide_up(bytes, granule) * granule; }
 
+/// What is left of `bytes`, if anything.
+constexpr uint64_t less(uint64_t bytes, uint64_t taken) { return bytes - std::min(bytes, taken); }
+
 /// Memory on a card, which must outlive it.
 class CardMemory {
 public:
@@ -47,6 +50,8 @@ public:
     int ordinal() const { return options_.ordinal; }
     groth16::DeviceStatus status() const;
 
+    /// What could be had if nothing else were on the card.
+    uint64_t capacity() const;
     /// What could be had if the shared scratch memory were given up.
     uint64_t room() const;
     /// Throws OutOfMemory, with the figures, unless `room` is `bytes` or more.
@@ -55,7 +60,8 @@ public:
     /// Gives up idle scratch memory if it must.
     CardMemory allocate(uint64_t bytes);
 
-    /// Tasks take turns with one block of scratch memory, which grows when it can and is kept until `trim`.
+    /// Tasks take turns with one block of scratch memory, which is kept until `trim`. It grows when it can, but
+    /// leaves room for an urgent key.
     CardMemory borrow_scratch(const ScratchNeed& need);
     void return_scratch(CardMemory scratch);
     void trim();

@@ -7,6 +7,20 @@ namespace cuzk::cuda {
 using r1cs::Instance;
 using r1cs::Template;
 
+namespace {
+
+void expand_in_slices(Work& work, gpu::ExpandDeferred kernel, size_t instances, size_t most_at_a_time) {
+    while (instances > 0) {
+        const size_t now = std::min({instances, most_at_a_time, size_t{work.wave<gpu::ExpandDeferred>()}});
+        work.launch(now, kernel);
+        work.end_slice();
+        kernel.shape.instances += now;
+        instances -= now;
+    }
+}
+
+}  // namespace
+
 CircuitTable::CircuitTable(const r1cs::Circuit& circuit)
     : circuit_(circuit),
       ports_(layout_.add(std::span(circuit.ports).size_bytes())),
@@ -54,27 +68,22 @@ void CircuitTable::evaluate_rows(Work& work, Arena arena, const std::byte* table
     const size_t room = arena.left() / sizeof(gpu::Fr);
     auto* variables = arena.take<gpu::Fr>(room);
     for (size_t i = 0; i < entries_.size(); ++i) {
-        gpu::TemplateView shape = view(table, i);
+        const gpu::TemplateView shape = view(table, i);
         if (!circuit_.templates[i].deferred) {
             work.launch(entries_[i].instance_count * shape.rows, gpu::EvaluateRows{shape, witness, sink});
             continue;
         }
         invariant(room >= shape.own_fields, "there is room for a deferred instance");
-        for (size_t left = entries_[i].instance_count; left > 0;) {
-            const size_t now = std::min({left, room / shape.own_fields, size_t{work.wave<gpu::ExpandDeferred>()}});
-            work.launch(now, gpu::ExpandDeferred{shape, witness, sink, variables, false});
-            work.end_slice();
-            shape.instances += now;
-            left -= now;
-        }
+        expand_in_slices(work, {shape, witness, sink, variables, false}, entries_[i].instance_count,
+                         room / shape.own_fields);
     }
 }
 
 void CircuitTable::expand(Work& work, const std::byte* table, gpu::Fr* fields) const {
     for (size_t i = 0; i < entries_.size(); ++i) {
         if (!circuit_.templates[i].deferred) continue;
-        work.launch(entries_[i].instance_count,
-                    gpu::ExpandDeferred{view(table, i), {nullptr, fields}, {}, fields, true});
+        expand_in_slices(work, {view(table, i), {nullptr, fields}, {}, fields, true}, entries_[i].instance_count,
+                         SIZE_MAX);
     }
 }
 

@@ -54,8 +54,6 @@ ScratchNeed scratch_need(const Circuit& circuit, const KeyPlan& plan, uint32_t m
     return need;
 }
 
-uint64_t less(uint64_t bytes, uint64_t taken) { return bytes - std::min(bytes, taken); }
-
 }  // namespace
 
 size_t members_offset(const Circuit& circuit, size_t query_index, bool of_fields) {
@@ -72,9 +70,12 @@ uint64_t KeyPlan::bytes_where(bool on_card) const {
     return total;
 }
 
-KeyPlan plan_key(const Circuit& circuit, uint64_t room, uint32_t multiprocessors, bool urgent) {
+KeyPlan plan_key(const Circuit& circuit, const CardSize& card, bool urgent) {
     KeyPlan plan{part_sizes(circuit), {}, {}};
-    if (urgent && room > tuning::largest_circuit_reserve) room -= tuning::largest_circuit_reserve;
+    const uint32_t multiprocessors = card.multiprocessors;
+    // An urgent key stays for good, so it must not shut the largest circuits out of a card that could hold them.
+    const bool modest = urgent && card.capacity >= tuning::largest_circuit_reserve;
+    const uint64_t room = less(card.room, modest ? tuning::largest_circuit_reserve : 0);
 
     // Scratch memory comes first: streaming costs little, and small windows cost much.
     const uint64_t reserved =

@@ -41,7 +41,13 @@ struct KeyPlan {
     uint64_t bytes_where(bool on_card) const;
 };
 
-/// For a card with `room` bytes. If the result's least scratch is more than that, the circuit cannot be proved there.
-KeyPlan plan_key(const r1cs::Circuit& circuit, uint64_t room, uint32_t multiprocessors, bool urgent);
+struct CardSize {
+    uint64_t capacity;
+    uint64_t room;
+    uint32_t multiprocessors;
+};
+
+/// If the result's least scratch is more than the room, the circuit cannot be proved there.
+KeyPlan plan_key(const r1cs::Circuit& circuit, const CardSize& card, bool urgent);
 
 }  // namespace cuzk::cuda

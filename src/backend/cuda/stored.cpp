@@ -9,26 +9,34 @@ constexpr size_t copy_grain = size_t{2} << 20;
 
 }  // namespace
 
-/// Pinned a piece at a time, since the driver serves no other thread while it pins.
+/// Pinned a piece at a time as it is written, since the driver serves no other thread while it pins.
 class PinnedMemory {
 public:
     static constexpr size_t piece = size_t{256} << 20;
 
-    explicit PinnedMemory(size_t size) : bytes_(size) {
-        for (size_t offset = 0; offset < size; offset += piece) {
-            const std::span<std::byte> part = bytes_.span().subspan(offset, std::min(piece, size - offset));
-            // Threads fault the pages in much faster than the driver would.
-            parallel_pieces(part.size(), copy_grain, [&](size_t begin, size_t end) {
-                for (size_t page = begin; page < end; page += 4096) part[page] = std::byte{0};
-            });
-            pin(part.data(), part.size());
-            pinned_.emplace_back(part.data(), unpin);
-        }
+    explicit PinnedMemory(size_t size) : bytes_(size) {}
+
+    const std::byte* data() const { return bytes_.data(); }
+
+    void write(size_t offset, std::span<const std::byte> bytes) {
+        while (pinned_.size() * piece < offset + bytes.size()) pin_next_piece();
+        parallel_pieces(bytes.size(), copy_grain, [&](size_t begin, size_t end) {
+            std::memcpy(&bytes_[offset + begin], &bytes[begin], end - begin);
+        });
     }
 
-    std::byte* data() { return bytes_.data(); }
-
 private:
+    void pin_next_piece() {
+        const size_t offset = pinned_.size() * piece;
+        const std::span<std::byte> part = bytes_.span().subspan(offset, std::min(piece, bytes_.size() - offset));
+        // Threads fault the pages in much faster than the driver would.
+        parallel_pieces(part.size(), copy_grain, [&](size_t begin, size_t end) {
+            for (size_t page = begin; page < end; page += 4096) part[page] = std::byte{0};
+        });
+        pin(part.data(), part.size());
+        pinned_.emplace_back(part.data(), unpin);
+    }
+
     LargeArray<std::byte> bytes_;
     std::vector<std::unique_ptr<void, void (*)(void*)>> pinned_;
 };
@@ -57,15 +65,10 @@ Stored Stored::shared() const {
 
 void Stored::write_bytes(size_t offset, std::span<const std::byte> bytes) {
     invariant(offset + bytes.size() <= size_, "a write stays within what was allocated");
-    if (is_resident()) {
-        Stream stream;
-        stream.copy(card_.data() + offset, bytes.data(), bytes.size());
-        stream.finish();
-        return;
-    }
-    parallel_pieces(bytes.size(), copy_grain, [&](size_t begin, size_t end) {
-        std::memcpy(host_->data() + offset + begin, &bytes[begin], end - begin);
-    });
+    if (!is_resident()) return host_->write(offset, bytes);
+    Stream stream;
+    stream.copy(card_.data() + offset, bytes.data(), bytes.size());
+    stream.finish();
 }
 
 const std::byte* Stored::fetch(Work& work, Arena& arena) const {

@@ -42,7 +42,7 @@ inline constexpr size_t fewest_bits_at_a_time = size_t{1} << 16;
 inline constexpr size_t fewest_deferred = 1024;
 inline constexpr size_t deferred_per_multiprocessor = 512;
 
-/// What resident points leave free for an urgent key that comes later.
+/// What resident points and scratch memory leave free for an urgent key that comes later.
 inline constexpr uint64_t urgent_reserve = uint64_t{512} << 20;
 /// What an urgent key leaves free if it can: the least that the largest circuits work in.
 inline constexpr uint64_t largest_circuit_reserve = uint64_t{8640} << 20;
