@@ -79,7 +79,8 @@ CardMemory Card::borrow_scratch(const ScratchNeed& need) {
     const std::scoped_lock lock(mutex_);
     use_card(ordinal());
     if (idle_scratch_.size() < need.wanted) {
-        const uint64_t size = std::max(need.least, std::min(need.wanted, less(room(), lent_ + tuning::urgent_reserve)));
+        const uint64_t spare = less(room(), lent_ + need.least);
+        const uint64_t size = std::min(need.wanted, need.least + spare - std::min(spare / 2, tuning::urgent_reserve));
         // A block that will do is replaced only for a real gain.
         if (idle_scratch_.size() < std::max(need.least, size - size / 16)) {
             idle_scratch_ = {};

@@ -39,10 +39,10 @@ inline constexpr size_t bits_at_a_time = size_t{1} << 23;
 inline constexpr size_t fewest_bits_at_a_time = size_t{1} << 16;
 
 /// Deferred instances that are expanded at a time: the fewest, and for each multiprocessor as many as fill it.
-inline constexpr size_t fewest_deferred = 1024;
+inline constexpr size_t fewest_deferred = 512;
 inline constexpr size_t deferred_per_multiprocessor = 512;
 
-/// What resident points and scratch memory leave free for an urgent key that comes later.
+/// What resident points leave free for an urgent key that comes later. So does scratch memory, on a card with room.
 inline constexpr uint64_t urgent_reserve = uint64_t{512} << 20;
 /// What an urgent key leaves free if it can: the least that the largest circuits work in.
 inline constexpr uint64_t largest_circuit_reserve = uint64_t{8640} << 20;
