@@ -1,6 +1,7 @@
 // The gRPC interface of a real daemon.
 #include <csignal>
 #include <future>
+#include <set>
 
 #include "cli/sandbox.hpp"
 #include "server/rpc/messages.hpp"
@@ -105,6 +106,25 @@ TEST_F(Api, AJobIsCancelledWhenItsCallersProcessDies) {
     wait_until("it is queued", [&] { return knows(id); });
     caller.signal(SIGKILL);
     EXPECT_EQ(client->await(id).outcome, Outcome::cancelled);
+}
+
+TEST_F(Api, WaitingCallersHoldNoThreadAndOneProofAnswersAllWhoRepeatARequest) {
+    constexpr size_t callers = 200;
+    Backlog backlog(*client);
+    const size_t threads = daemon->threads();
+    std::vector<std::future<engine::Result>> calls(callers);
+    for (auto& call : calls) call = prove_later("again", request);
+    // This one follows the others through the same connection.
+    auto last = prove_later("last", request);
+    wait_until("they have arrived", [&] { return knows("again") && knows("last"); });
+    EXPECT_LT(daemon->threads(), threads + callers / 2);
+    client->cancel("last");
+    backlog.cancel();
+
+    std::set<std::string> proofs;
+    for (auto& call : calls) proofs.insert(call.get().proof);
+    ASSERT_EQ(proofs.size(), 1U);
+    EXPECT_TRUE(holds(request, *proofs.begin()));
 }
 
 TEST_F(Api, CancelProofStopsAQueuedJobAndARunningOne) {

@@ -93,6 +93,10 @@ bool Process::has_ended() {
     return status_.has_value();
 }
 
+size_t Process::threads() const {
+    return std::distance(fs::directory_iterator("/proc/" + std::to_string(id_) + "/task"), {});
+}
+
 std::string Process::out() const { return contents(streams_ / "out"); }
 
 Finished Process::wait() {

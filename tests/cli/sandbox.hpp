@@ -36,6 +36,7 @@ public:
 
     void signal(int number) const;
     bool has_ended();
+    size_t threads() const;
     std::string out() const;
     Finished wait();
 
