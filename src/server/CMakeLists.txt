@@ -14,16 +14,21 @@ target_link_libraries(cuzk_server
   PUBLIC cuzk_engine cuzk_cpu cuzk_cuda
   PRIVATE cuzk_warnings OpenSSL::Crypto tomlplusplus::tomlplusplus spdlog::spdlog prometheus-cpp::core)
 
-set(proto ${PROJECT_SOURCE_DIR}/proto/cuzk/v1/proving.proto)
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(stubs ${generated}/cuzk/v1/proving)
+set(proving cuzk/v1/proving)
+set(health grpc/health/v1/health)
+set(stubs ${proving}.pb.cc ${proving}.grpc.pb.cc ${health}.pb.cc)
+list(TRANSFORM stubs PREPEND ${generated}/)
+list(TRANSFORM stubs REPLACE "cc$" "h" OUTPUT_VARIABLE stub_headers)
 add_custom_command(
-  OUTPUT ${stubs}.pb.h ${stubs}.pb.cc ${stubs}.grpc.pb.h ${stubs}.grpc.pb.cc
+  OUTPUT ${stubs} ${stub_headers}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
-  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto --cpp_out=${generated} --grpc_out=${generated}
-          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin> ${proto}
-  DEPENDS ${proto})
-add_library(cuzk_proto STATIC ${stubs}.pb.cc ${stubs}.grpc.pb.cc)
+  COMMAND protobuf::protoc --cpp_out=${generated} ${proving}.proto ${health}.proto
+  COMMAND protobuf::protoc --grpc_out=${generated} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
+          ${proving}.proto
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/proto
+  DEPENDS ${PROJECT_SOURCE_DIR}/proto/${proving}.proto ${PROJECT_SOURCE_DIR}/proto/${health}.proto)
+add_library(cuzk_proto STATIC ${stubs})
 target_include_directories(cuzk_proto SYSTEM PUBLIC ${generated})
 target_link_libraries(cuzk_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
 

@@ -1,13 +1,13 @@
 #include "server/rpc/client.hpp"
 
 #include <fmt/format.h>
-#include <google/protobuf/wrappers.pb.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/generic/generic_stub_callback.h>
 #include <grpcpp/impl/proto_utils.h>
 
 #include <future>
 
+#include "grpc/health/v1/health.pb.h"
 #include "server/rpc/messages.hpp"
 
 namespace cuzk::rpc {
@@ -110,12 +110,9 @@ std::string Client::metrics() const {
 }
 
 bool Client::is_serving() const {
-    // On the wire, the health service's messages are a string and a number, each as field 1.
-    using google::protobuf::StringValue;
-    using google::protobuf::UInt32Value;
-    constexpr uint32_t serving = 1;
-    return connection_->call<UInt32Value>("Check", StringValue(), briefly(), "grpc.health.v1.Health").value() ==
-           serving;
+    using Reply = grpc::health::v1::HealthCheckResponse;
+    const grpc::health::v1::HealthCheckRequest request;
+    return connection_->call<Reply>("Check", request, briefly(), "grpc.health.v1.Health").status() == Reply::SERVING;
 }
 
 }  // namespace cuzk::rpc
