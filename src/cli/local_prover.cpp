@@ -16,7 +16,9 @@ engine::Settings for_one_run(engine::Settings settings) {
 engine::Observer observer(ProgressBar& bar) {
     return {.log =
                 [&bar](engine::LogLevel level, const std::string& message) {
-                    if (level >= engine::LogLevel::warning) bar.erase();
+                    // An error ends in a failed job, which the command reports itself.
+                    if (level == engine::LogLevel::error) level = engine::LogLevel::info;
+                    if (level == engine::LogLevel::warning) bar.erase();
                     server::log_engine_message(level, message);
                 },
             .key_progress = [&bar](filecoin::CircuitId circuit, uint64_t done,
