@@ -22,7 +22,7 @@ void check_writable(const fs::path& file) {
 
 std::optional<fs::path> keep_folder(const Arguments& arguments) {
     if (!arguments.has(flag::keep)) return std::nullopt;
-    const fs::path folder = *arguments.text(flag::keep);
+    fs::path folder = *arguments.text(flag::keep);
     create_folder(folder);
     check_writable(folder / "proof.bin");
     return folder;

@@ -119,6 +119,7 @@ TEST_F(Api, WaitingCallersHoldNoThreadAndOneProofAnswersAllWhoRepeatARequest) {
     wait_until("they have arrived", [&] { return knows("again") && knows("last"); });
     EXPECT_LT(daemon->threads(), threads + callers / 2);
     client->cancel("last");
+    EXPECT_EQ(last.get().outcome, Outcome::cancelled);
     backlog.cancel();
 
     std::set<std::string> proofs;
