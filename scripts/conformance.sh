@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# conformance.sh BUILD   has a Go client send a daemon the requests that Curio would, and the reference's verifier
+# judge every proof. It needs cargo. Go, grpcurl and zstd come from the PATH, or else from conda-forge.
+#
+# The 8 MiB sectors are included if there is a card, or with CUZK_CONFORMANCE_8M=1.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+build=$(realpath "$1")
+cuzk=$build/bin/cuzk
+reference=${CARGO_TARGET_DIR:-conformance/target}/release/cuzk-conformance
+real_seal=${CUZK_PUBLIC_DATA:-../shared/data}/porep/c1-8MiB.bincode.zst
+
+work=$(mktemp -d)
+daemon=
+trap '[[ -z $daemon ]] || kill -KILL "$daemon"; rm -rf "$work"' EXIT
+export CUZK_CONFIG=$work/none.toml
+address=unix://$work/cuzk.sock
+
+fail() {
+    echo "conformance: $1" >&2
+    exit 1
+}
+
+# need PROGRAM PACKAGE
+need() {
+    local prefix=$PWD/.env/$1 installer
+    PATH=$PATH:$prefix/bin
+    command -v "$1" >/dev/null && return
+    installer=$(command -v micromamba || command -v mamba || command -v conda || echo .env/micromamba)
+    "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$2" >&2
+}
+
+build_tools() {
+    need go go-nocgo
+    need grpcurl grpcurl
+    cargo build --release --locked --quiet --manifest-path conformance/Cargo.toml
+    (cd conformance/curio && go generate && CGO_ENABLED=0 go build -o "$build/bin/curio-client")
+}
+
+start_daemon() {
+    "$cuzk" --listen "$address" --params "$work/keys" --test-key-seed 1 >"$work/daemon.log" &
+    daemon=$!
+    until grep -qs "cuzk-daemon ready" "$work/daemon.log"; do
+        kill -0 "$daemon" 2>/dev/null || { daemon= && fail "the daemon did not start"; }
+        sleep 0.1
+    done
+}
+
+# Each case is CIRCUIT=FOLDER.
+choose_cases() {
+    cases=(
+        porep-2k=tests/data/porep-2k{,-v1,-synthetic}
+        snap-2k=tests/data/snap-2k
+        wpost-2k=tests/data/wpost-2k{,-short,-v1}
+        winning-2k=tests/data/winning-2k
+    )
+    if [[ ${CUZK_CONFORMANCE_8M:-0} != 1 && $("$cuzk" status --addr "$address") != *" free of "* ]]; then
+        echo "skipped: the 8 MiB sectors, since there is no card"
+        return
+    fi
+    cases+=(snap-8m=tests/data/snap-8m)
+    if [[ ! -f $real_seal ]]; then
+        echo "skipped: the real 8 MiB seal, since there is no $real_seal"
+        return
+    fi
+    need zstd zstd
+    zstd --decompress --quiet "$real_seal" -o "$work/c1.bincode"
+    "$reference" unpack-c1 "$work/c1.bincode" "$work/porep-8m"
+    cases+=("porep-8m=$work/porep-8m")
+}
+
+# judge CIRCUIT STATEMENT_FOLDER PROOF_NAME   prints "valid" or "invalid".
+judge() {
+    local keys=$work/keys/$1
+    [[ -d $keys ]] || "$cuzk" params setup "$1" --vk-only --params "$keys" >/dev/null
+    "$reference" verify --statement "$2/statement.json" --proof "$work/$3.proof" --vk "$keys"/*.vk || true
+}
+
+check_proofs() {
+    "$build/bin/curio-client" "$address" "$work" "${cases[@]#*=}"
+    for case in "${cases[@]}"; do
+        local name=${case##*/}
+        [[ $(judge "${case%%=*}" "${case#*=}" "$name") == valid ]] || fail "the reference rejects the proof of $name"
+        echo "ok: the reference accepts the proof of $name"
+    done
+    [[ $(judge wpost-2k tests/data/wpost-2k wpost-2k-short) == invalid ]] || fail "the reference accepts any proof"
+    echo "ok: it rejects the proof of another statement"
+}
+
+# expect TEXT GRPCURL_ARGUMENT...
+expect() {
+    local answer
+    answer=$(grpcurl -plaintext "${@:2}" 2>&1 || true)
+    [[ $answer == *"$1"* ]] || fail "grpcurl ${*:2} answers: $answer"
+}
+
+check_reflection() {
+    local service=cuzk.v1.ProvingEngine
+    expect $service "$address" list
+    expect '"SERVING"' -d "{\"service\": \"$service\"}" "$address" grpc.health.v1.Health/Check
+    expect wpost-2k "$address" $service/GetStatus
+    expect "cuzk_proofs_completed_total ${#cases[@]}" "$address" $service/GetMetrics
+    expect InvalidArgument -d '{}' "$address" $service/Prove
+    expect InvalidArgument -d '{"proof_kind": 5}' "$address" $service/SubmitProof
+    echo "ok: grpcurl finds and calls the services through reflection"
+}
+
+build_tools
+start_daemon
+choose_cases
+check_proofs
+check_reflection
+kill "$daemon"
+stopping=$daemon daemon=
+wait "$stopping" || fail "the daemon did not stop cleanly"
