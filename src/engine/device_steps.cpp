@@ -50,6 +50,7 @@ public:
             for (const Member& member : members_) {
                 member.partition().enter(is_quotient_ ? Partition::Phase::awaiting_sums
                                                       : Partition::Phase::awaiting_verification);
+                if (!is_quotient_) member.job->short_of_room_since.erase(device_);
             }
             return;
         }
@@ -96,11 +97,12 @@ private:
     void retry_once(const std::string& error) {
         state().outbox.log(LogLevel::warning, error);
         for (const Member& member : members_) {
-            if (std::exchange(member.partition().retried, true)) state().fail(*member.job, error);
+            if (std::exchange(member.partition().failed_on, device_)) state().fail(*member.job, error);
         }
     }
 
-    /// Displaces another key, or waits until it may; failing that, has this one placed anew in the room that is left.
+    /// Displaces another key, or waits until it may; failing that, has this one placed anew in the room that is left,
+    /// if it holds any of the card.
     void find_memory(const std::string& error) {
         const auto unfinished = std::ranges::find_if_not(jobs_, &Job::is_finished);
         if (unfinished == jobs_.end()) return;
@@ -109,8 +111,21 @@ private:
             state().outbox.log(LogLevel::warning, fmt::format("job {} lacks memory on {}", quote(job.id), error));
         stored_->copies[device_].paused_until = state().now() + retry_interval;
         if (make_room(state(), {stored_->id, &job}, device_)) return;
+        if (stored_->copies[device_].footprint.card_bytes == 0) return wait_for_others(job, error);
         if (++job.replans > most_replans) return state().fail(job, error);
         state().reload(*stored_, "it leaves no room to work");
+    }
+
+    /// Fails the job once it has waited for `Settings::memory_wait` on every device that may serve it.
+    void wait_for_others(Job& job, const std::string& error) {
+        const Time now = state().now();
+        job.short_of_room_since.emplace(device_, now);
+        for (size_t device = 0; device < state().devices.size(); ++device) {
+            if (!state().may_serve(device, *stored_)) continue;
+            const auto since = job.short_of_room_since.find(device);
+            if (since == job.short_of_room_since.end() || now < since->second + state().settings.memory_wait) return;
+        }
+        state().fail(job, error);
     }
 
     size_t device_;
@@ -139,6 +154,15 @@ private:
     size_t device_;
 };
 
+/// Whether a device other than this one can be expected to take a partition of the job.
+bool has_other_device(const State& state, const Job& job, size_t device) {
+    const StoredKey& key = *state.keys.find(job.input->circuit);
+    for (size_t other = 0; other < state.devices.size(); ++other) {
+        if (other != device && state.may_serve(other, key) && !job.short_of_room_since.contains(other)) return true;
+    }
+    return false;
+}
+
 /// The partitions that one pass over a key will serve on one device.
 struct Batch {
     std::vector<Member> solved;
@@ -147,13 +171,14 @@ struct Batch {
     bool has_waiting = false;
 
     /// Returns whether the job has anything left for this device.
-    bool add(const JobPointer& job, size_t device) {
+    bool add(const State& state, const JobPointer& job, size_t device) {
         const size_t awaiting_before = awaiting_sums.size();
         for (size_t index = 0; index < job->partitions.size(); ++index) {
             const Partition& partition = job->partitions[index];
             has_waiting |= partition.phase() == Partition::Phase::waiting;
             has_solving |= partition.phase() == Partition::Phase::solving;
-            if (partition.phase() == Partition::Phase::solved) solved.push_back({job, index});
+            const bool is_for_another = partition.failed_on == device && has_other_device(state, *job, device);
+            if (partition.phase() == Partition::Phase::solved && !is_for_another) solved.push_back({job, index});
             if (partition.phase() == Partition::Phase::awaiting_sums && partition.device == device)
                 awaiting_sums.push_back({job, index});
         }
@@ -163,14 +188,14 @@ struct Batch {
 };
 
 /// The first job of `queue`, and up to `size` - 1 later ones of its circuit and priority.
-Batch batch_of(std::span<const JobPointer> queue, size_t device, size_t size) {
+Batch batch_of(const State& state, std::span<const JobPointer> queue, size_t device, size_t size) {
     const Job& leader = *queue.front();
     Batch batch;
-    if (!batch.add(queue.front(), device)) return batch;
+    if (!batch.add(state, queue.front(), device)) return batch;
     size_t jobs = 1;
     for (const JobPointer& job : queue.subspan(1)) {
         if (jobs >= size || job->priority != leader.priority) break;
-        if (job->needs(leader.input->circuit) && batch.add(job, device)) ++jobs;
+        if (job->needs(leader.input->circuit) && batch.add(state, job, device)) ++jobs;
     }
     return batch;
 }
@@ -189,7 +214,7 @@ std::unique_ptr<Step> next_task(State& state, size_t device, bool urgent) {
         const StoredKey::Copy& copy = key->copies[device];
         const bool may_start = key->is_open() && copy.paused_until <= state.now();
         const bool gathers = copy.footprint.streamed && !urgent;
-        Batch batch = batch_of(queue, device, gathers ? state.settings.max_batch_size : 1);
+        Batch batch = batch_of(state, queue, device, gathers ? state.settings.max_batch_size : 1);
         if (may_start && !batch.solved.empty() && (gathers || batch.awaiting_sums.empty()))
             return std::make_unique<DeviceTask>(state, device, *key, std::vector{batch.solved.front()});
         if (batch.awaiting_sums.empty()) continue;

@@ -46,9 +46,11 @@ public:
     void preload(filecoin::CircuitId circuit, OnPreloaded on_done);
 
     /// Drops a key from every device, unless it is in use. Its memory returns in the background.
+    /// A WinningPoSt key then stays out until a job or a preload needs it.
     Evicted evict(filecoin::CircuitId circuit);
 
-    /// Refuses new jobs from now on, and calls back once all others have ended and their callbacks have been made.
+    /// Refuses new preloads and sealing jobs from now on. PoSts have deadlines, so they are admitted until the last job
+    /// from before the drain has ended. Calls back once all jobs have ended and their callbacks have been made.
     void drain(std::function<void()> on_drained);
 
     /// Refuses new jobs from now on, and cancels all jobs and loads.

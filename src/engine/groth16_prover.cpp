@@ -139,12 +139,15 @@ public:
         return backends_[device]->footprint(*circuit_, placement(sibling));
     }
 
-    std::unique_ptr<Key> load(size_t device, const Key* sibling, const trace::Progress& progress) const override {
+    std::unique_ptr<Key> load(size_t device, const Key* sibling, uint64_t host_limit,
+                              const trace::Progress& progress) const override {
         const std::unique_ptr<groth16::KeySource> source = open_key(keys_, id_, *circuit_, *backends_[device]);
         // Otherwise the partitions of one job could be proved under different keys.
         if (sibling != nullptr && sibling->verifying_key()->encode() != source->verifying_key().encode())
             throw KeyError(fmt::format("{} has been replaced since it was loaded", params_path(keys_, id_).string()));
-        return std::make_unique<Groth16Key>(*backends_[device], circuit_, *source, placement(sibling), progress);
+        groth16::Placement limited = placement(sibling);
+        limited.host_limit = host_limit;
+        return std::make_unique<Groth16Key>(*backends_[device], circuit_, *source, limited, progress);
     }
 
 private:

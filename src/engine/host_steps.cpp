@@ -112,7 +112,7 @@ private:
         ++device.bad_proofs;
         const std::string what = fmt::format("the proof of partition {} from {} did not verify", index_, device.name());
         state().reload(*partition().key, "it gave a bad proof");
-        if (std::exchange(partition().retried, true)) {
+        if (std::exchange(partition().failed_on, partition().device)) {
             return state().fail(*job_, what + " on a second attempt; the key file or the hardware may be damaged");
         }
         state().outbox.log(LogLevel::warning, fmt::format("job {}: {}; trying again", quote(job_->id), what));

@@ -1,6 +1,8 @@
 // A job while it is in the engine.
 #pragma once
 
+#include <map>
+
 #include "engine/key_store.hpp"
 
 namespace cuzk::engine {
@@ -28,8 +30,9 @@ public:
     Reservation memory;            ///< For the draft.
     KeyLease key;                  ///< From `in_quotient` on,
     size_t device = 0;             ///< and the device that it is bound to.
-    bool retried = false;          ///< It has had the one second chance that a fault of the device earns.
     std::string proof;             ///< When done.
+    /// The device whose fault has earned it its one second chance.
+    std::optional<size_t> failed_on;
 
 private:
     Phase phase_ = Phase::waiting;
@@ -55,6 +58,7 @@ struct Job {
     Priority priority{};
     uint64_t arrival = 0;
     bool kept = false;  ///< It goes on although nobody waits for it.
+    bool came_during_drain = false;
     Phase phase = Phase::received;
 
     filecoin::Request request;  ///< Until it is checked.
@@ -66,6 +70,8 @@ struct Job {
 
     bool ran_out_of_memory = false;  ///< On a device. No key is loaded for a later job until this one ends.
     size_t replans = 0;              ///< How often its own key was reloaded for that reason.
+    /// The devices on which it waits for others to free memory, and since when. A partition's sums there end the wait.
+    std::map<size_t, Time> short_of_room_since;
 
     Time submitted{};
     Time checked_at{};

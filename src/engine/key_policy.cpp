@@ -7,6 +7,10 @@ namespace {
 
 /// How soon a device is tried again for a key that others are proving with.
 constexpr std::chrono::minutes spare_device_interval{1};
+/// The longest wait for room of a preload or an urgent key, which holds up other loads. A block is lost by then.
+constexpr std::chrono::milliseconds brief_wait = std::chrono::seconds(30);
+/// Less than this on a card is not worth the reload of a key.
+constexpr uint64_t least_to_give_back = uint64_t{1} << 30;
 
 /// Whether a key that jobs need must give way to `claimant` now. Within one priority a key has its turn, counted from
 /// its own load too, so that under a backlog keys change places no more than once in `key_patience`.
@@ -35,6 +39,18 @@ void make_room_for_load(State& state, const Demand& demand) {
     skip_device(state, *key, measured.device, error, !too_large);
 }
 
+std::chrono::milliseconds wait_for_room(const State& state, const StoredKey& key) {
+    if (state.is_only_retried(key)) return {};
+    const std::chrono::milliseconds wait = state.settings.memory_wait;
+    const bool is_brief = is_urgent(key.id.kind) || state.jobs.first_needing(key.id) == nullptr;
+    return is_brief ? std::min(wait, brief_wait) : wait;
+}
+
+bool crowds_a_card(const StoredKey& key) {
+    return std::ranges::any_of(
+        key.copies, [](const StoredKey::Copy& copy) { return copy.footprint.card_bytes >= least_to_give_back; });
+}
+
 void settle_key(State& state, StoredKey& key) {
     const Time now = state.now();
     if (key.measurement && now >= key.measurement->taken + retry_interval) key.measurement.reset();
@@ -43,7 +59,7 @@ void settle_key(State& state, StoredKey& key) {
     if (state.live_copy(key) == nullptr) return state.close(key, "nothing needs it");
 
     const auto& idle = state.settings.eviction_idle;
-    if (idle && now >= key.last_used + *idle && key.card_bytes() != 0 && !is_urgent(key.id.kind) && !key.is_leased())
+    if (idle && now >= key.last_used + *idle && crowds_a_card(key) && !is_urgent(key.id.kind) && !key.is_leased())
         state.close(key, "it is idle, and holds card memory");
 }
 
@@ -75,11 +91,14 @@ bool is_outranked(const State& state, const StoredKey& key) {
 }
 
 std::optional<size_t> device_to_load(const State& state, const StoredKey& key) {
+    const auto rank = [&](size_t device) {
+        return std::pair(key.copies[device].skipped_until, state.devices[device].bad_proofs);
+    };
     std::optional<size_t> best;
     for (size_t device = 0; device < key.copies.size(); ++device) {
         const StoredKey::Copy& copy = key.copies[device];
         if (copy.key || !state.can_prove(device, key.id) || copy.skipped_until > state.now()) continue;
-        if (!best || copy.skipped_until < key.copies[*best].skipped_until) best = device;
+        if (!best || rank(device) < rank(*best)) best = device;
     }
     return best;
 }
@@ -112,7 +131,7 @@ bool make_room(State& state, const Demand& demand, std::optional<size_t> card) {
 void skip_device(State& state, StoredKey& key, size_t device, const std::string& error, bool waiting_may_help) {
     const Time now = state.now();
     const bool is_spare = state.live_copy(key) != nullptr;
-    if (!key.copies[device].skipped_until) {
+    if (!key.copies[device].skipped_until && (is_spare || !state.is_only_retried(key))) {
         state.outbox.log(LogLevel::warning,
                          fmt::format("{} is skipped for {}: {}", state.devices[device].name(), key.id.name(), error));
     }
@@ -122,9 +141,9 @@ void skip_device(State& state, StoredKey& key, size_t device, const std::string&
 
     if (!key.short_of_room_since) key.short_of_room_since = now;
     for (size_t other = 0; other < key.copies.size(); ++other) {
-        if (state.can_prove(other, key.id) && !key.copies[other].skipped_until) return;
+        if (state.may_serve(other, key)) return;
     }
-    if (!waiting_may_help || now >= *key.short_of_room_since + state.settings.memory_wait) {
+    if (!waiting_may_help || now >= *key.short_of_room_since + wait_for_room(state, key)) {
         state.fail_circuit(key.id, error);
         state.close(key, error);
     }

@@ -22,7 +22,7 @@ std::optional<Demand> first_demand(const State& state, bool urgent);
 /// Whether the loader should leave this key for that of a job of higher priority.
 bool is_outranked(const State& state, const StoredKey& key);
 
-/// A device that lacks a copy of the key, and has not lately failed to take one.
+/// A device that lacks a copy of the key, and has not lately failed to take one. Those with fewer bad proofs go first.
 std::optional<size_t> device_to_load(const State& state, const StoredKey& key);
 
 /// The host memory that must be free for the measured load.
@@ -33,7 +33,7 @@ uint64_t bytes_to_load(const StoredKey& key);
 bool make_room(State& state, const Demand& demand, std::optional<size_t> card);
 
 /// Notes that a device cannot take the key now. When none has, and waiting is of no use or has gone on for
-/// `Settings::memory_wait`, fails all that need the key.
+/// long enough, which is `Settings::memory_wait` at most, fails all that need the key.
 void skip_device(State& state, StoredKey& key, size_t device, const std::string& error, bool waiting_may_help);
 
 /// Makes room for loads, answers preloads, and closes keys that are idle or that nobody waits for any more.

@@ -79,10 +79,14 @@ private:
 class Load final : public KeyStep {
 public:
     Load(State& state, StoredKey& key)
-        : KeyStep(state, key), device_(key.measurement->device), sibling_(state.live_copy(key)) {
+        : KeyStep(state, key),
+          device_(key.measurement->device),
+          sibling_(state.live_copy(key)),
+          host_limit_(key.measurement->footprint.host_bytes) {
         key.memory.push_back(state.budget.take(Account::keys, bytes_to_load(key)));
         key.copies[device_].footprint = key.measurement->footprint;
         key.measurement.reset();
+        if (state.is_only_retried(key)) return;
         state.outbox.log(LogLevel::info,
                          fmt::format("loading the key of {} for {}", key.id.name(), state.devices[device_].name()));
     }
@@ -104,7 +108,7 @@ public:
 
 private:
     void run(const Pause& pause) override {
-        loaded_ = key().circuit->load(device_, sibling_, [&](uint64_t done, uint64_t total) {
+        loaded_ = key().circuit->load(device_, sibling_, host_limit_, [&](uint64_t done, uint64_t total) {
             done_ = done;
             total_ = total;
             pause();
@@ -118,6 +122,7 @@ private:
         key().copies[device_] = {.key = std::move(loaded_), .footprint = footprint_};
         key().last_used = state().now();
         if (is_first) key().loaded_at = state().now();
+        if (StandingOrder* order = state().standing_order(key().id)) order->suspended = false;
         ++state().key_loads;
         state().outbox.log(LogLevel::info,
                            fmt::format("loaded the key of {} for {} in {:.1f} s: {} on the card, {} on the host",
@@ -128,6 +133,7 @@ private:
 
     size_t device_;
     const Key* sibling_;
+    uint64_t host_limit_;
     uint64_t done_ = 0;
     uint64_t total_ = 0;
     std::unique_ptr<Key> loaded_;
@@ -157,13 +163,44 @@ private:
     std::vector<std::unique_ptr<Key>> copies_;
 };
 
+/// Looks for the file of a standing order's key, which may be on a slow disk, and asks for the key if it is there.
+class Retry final : public Step {
+public:
+    Retry(State& state, filecoin::CircuitId circuit, StandingOrder& order)
+        : Step(state), circuit_(circuit), worth_trying_(!order.needs_file) {
+        order.next_try = began() + standing_order_interval;
+    }
+
+    void finish(const std::optional<Failure>& /*failure*/) override {
+        const StandingOrder* order = state().standing_order(circuit_);
+        if (worth_trying_ && order != nullptr && !order->suspended)
+            state().preloads.push_back({circuit_, {}, state().now(), true});
+    }
+
+private:
+    void run(const Pause& /*pause*/) override {
+        worth_trying_ = worth_trying_ || state().prover.has_key_file(circuit_);
+    }
+
+    filecoin::CircuitId circuit_;
+    bool worth_trying_;
+};
+
+std::unique_ptr<Step> next_retry(State& state) {
+    for (auto& [circuit, order] : state.standing_orders) {
+        if (order.suspended || state.now() < order.next_try || is_usable(state, state.keys.find(circuit))) continue;
+        if (!state.obstacle(circuit)) return std::make_unique<Retry>(state, circuit, order);
+    }
+    return nullptr;
+}
+
 }  // namespace
 
 std::unique_ptr<Step> next_key_step(State& state, bool urgent) {
     // A large key takes what room there is on a card, so urgent ones are placed first.
     if (!urgent && first_demand(state, true)) return nullptr;
     const std::optional<Demand> demand = first_demand(state, urgent);
-    if (!demand) return nullptr;
+    if (!demand) return urgent ? next_retry(state) : nullptr;
 
     StoredKey& key = state.keys.find_or_add(demand->circuit);
     if (!key.is_open()) return nullptr;

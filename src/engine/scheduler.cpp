@@ -19,6 +19,9 @@ Scheduler::Scheduler(Settings settings, uint64_t memory_budget, Prover& prover, 
     : state_(std::move(settings), memory_budget, prover, std::move(observer), std::move(now)), started_(state_.now()) {
     for (const filecoin::SectorSize size : filecoin::all_sizes) {
         const filecoin::CircuitId id{filecoin::ProofKind::winning_post, size};
+        const bool is_named = std::ranges::count(state_.settings.preload, id) != 0;
+        if (is_named || state_.settings.preload_winning)
+            state_.standing_orders[id] = {.needs_file = !is_named, .next_try = started_ + standing_order_interval};
         if (state_.settings.preload_winning && !state_.obstacle(id) && prover.has_key_file(id)) preload(id, {});
     }
     for (const filecoin::CircuitId id : state_.settings.preload) preload(id, {});
@@ -26,7 +29,8 @@ Scheduler::Scheduler(Settings settings, uint64_t memory_budget, Prover& prover, 
 
 Receipt Scheduler::submit(Submission submission, const std::optional<Bytes32>& fingerprint,
                           std::optional<OnResult> on_result) {
-    if (const auto reason = refusal()) throw Unavailable(*reason);
+    if (const auto reason = refusal(); reason && !admits_while_draining(submission.request.kind))
+        throw Unavailable(*reason);
     const Priority priority = submission.priority.value_or(usual_priority(submission.request.kind));
     Job* same = fingerprint ? state_.jobs.find(*fingerprint) : nullptr;
     if (same != nullptr) state_.jobs.raise_priority(*same, priority);
@@ -59,6 +63,7 @@ Job& Scheduler::admit(Submission submission, Priority priority, const std::optio
     job->fingerprint = fingerprint;
     job->kind = kind;
     job->priority = priority;
+    job->came_during_drain = draining_;
     job->request = std::move(submission.request);
     job->sizes = sizes;
     job->memory = state_.budget.take(account, sizes.queued);
@@ -104,8 +109,10 @@ void Scheduler::preload(filecoin::CircuitId circuit, OnPreloaded on_done) {
 
 Evicted Scheduler::evict(filecoin::CircuitId circuit) {
     StoredKey* key = state_.keys.find(circuit);
-    if (key == nullptr || !key->is_open()) return {};
-    if (key->is_leased() || state_.is_wanted(*key)) return {.was_loaded = key->has_copy(), .in_use = true};
+    const bool is_open = key != nullptr && key->is_open();
+    if (is_open && (key->is_leased() || state_.is_wanted(*key))) return {.was_loaded = key->has_copy(), .in_use = true};
+    if (StandingOrder* order = state_.standing_order(circuit)) order->suspended = true;
+    if (!is_open) return {};
     const Evicted evicted{.was_loaded = key->has_copy(), .freed_bytes = key->host_bytes() + key->card_bytes()};
     state_.close(*key, "a caller asked for that");
     settle();
@@ -120,6 +127,7 @@ void Scheduler::drain(std::function<void()> on_drained) {
 
 void Scheduler::shutdown() {
     draining_ = true;
+    state_.standing_orders.clear();
     state_.end_everything(Outcome::cancelled, "the engine is shutting down");
     // This stops the loads of further copies too.
     for (StoredKey* key : state_.keys.all()) key->phase = std::max(key->phase, StoredKey::Phase::closing);
@@ -184,6 +192,11 @@ std::optional<std::string> Scheduler::refusal() const {
     if (!state_.has_device()) return "no device is left: all have been retired after errors";
     if (draining_) return "the engine is shutting down";
     return std::nullopt;
+}
+
+bool Scheduler::admits_while_draining(filecoin::ProofKind kind) const {
+    const bool is_post = kind == filecoin::ProofKind::winning_post || kind == filecoin::ProofKind::window_post;
+    return is_post && !std::ranges::all_of(state_.jobs.queue(), &Job::came_during_drain);
 }
 
 void Scheduler::settle() {

@@ -49,6 +49,8 @@ public:
 private:
     /// Why no more work is taken, if so.
     std::optional<std::string> refusal() const;
+    /// Whether a job of this kind is taken in spite of that.
+    bool admits_while_draining(filecoin::ProofKind kind) const;
     Job& admit(Submission submission, Priority priority, const std::optional<Bytes32>& fingerprint);
     /// Draws the consequences of any change.
     void settle();

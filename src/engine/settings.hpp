@@ -19,10 +19,11 @@ struct KeySettings {
 
 struct Settings {
     KeySettings keys{};
-    /// Loaded at start, in the background. A failure is logged.
+    /// Loaded at start, in the background. A failure is logged. A WinningPoSt key is tried again each minute while it
+    /// is not loaded, unless a caller has evicted it.
     std::vector<filecoin::CircuitId> preload{};
-    /// Also load at start each WinningPoSt key whose file is in the folder. A daemon wants this; a single proof does
-    /// not.
+    /// The same for each WinningPoSt key whose file is in the folder, or arrives there. A daemon wants this; a single
+    /// proof does not.
     bool preload_winning = false;
 
     /// Host memory for keys, requests and working buffers. If empty, the host's limit less `safety_margin`.
@@ -30,15 +31,16 @@ struct Settings {
     std::optional<uint64_t> memory_budget{};
     uint64_t safety_margin = uint64_t{5} << 30;
 
-    /// A key that holds card memory and has not been used for this long is dropped, unless it is WinningPoSt's.
-    /// If empty, keys go only to make room.
+    /// A key that holds 1 GiB or more of some card and has not been used for this long is dropped, unless it is
+    /// WinningPoSt's. If empty, keys go only to make room.
     std::optional<std::chrono::milliseconds> eviction_idle = std::chrono::minutes(5);
     /// A device that has been idle for this long gives back its working memory.
     std::chrono::milliseconds trim_idle = std::chrono::seconds(5);
     /// For this long, a job whose key would displace another lets later jobs of its priority use the loaded one.
     std::chrono::milliseconds key_patience = std::chrono::minutes(3);
-    /// How long jobs wait for room for their key, if other processes hold it, before they fail.
-    std::chrono::milliseconds memory_wait = std::chrono::seconds(30);
+    /// How long a job waits for room for its key or its work, if other processes hold it, before it fails. With 0, it
+    /// fails as soon as each device has been tried. A preload and WinningPoSt's key wait for 30 s at most.
+    std::chrono::milliseconds memory_wait = std::chrono::minutes(10);
 
     /// How many jobs that are already queued may share one pass over a streamed key.
     size_t max_batch_size = 1;

@@ -10,6 +10,21 @@ namespace cuzk::engine {
 
 using filecoin::CircuitId;
 
+namespace {
+
+/// How often the failed retries of a standing order are logged.
+constexpr std::chrono::hours warning_interval{1};
+
+void warn_of_failure(State& state, const Preload& preload, const std::string& error) {
+    if (StandingOrder* order = state.standing_order(preload.circuit)) {
+        if (preload.is_retry && state.now() < order->next_warning) return;
+        order->next_warning = state.now() + warning_interval;
+    }
+    state.outbox.log(LogLevel::warning, fmt::format("{} is not loaded: {}", preload.circuit.name(), error));
+}
+
+}  // namespace
+
 std::string Device::name() const {
     return identity.ordinal ? fmt::format("card {} ({})", *identity.ordinal, identity.name) : identity.name;
 }
@@ -63,6 +78,20 @@ bool State::is_wanted(const StoredKey& key) const {
            std::ranges::find(preloads, key.id, &Preload::circuit) != preloads.end();
 }
 
+bool State::is_only_retried(const StoredKey& key) const {
+    const auto asks = [&](const Preload& preload) { return preload.circuit == key.id && !preload.is_retry; };
+    return is_wanted(key) && jobs.first_needing(key.id) == nullptr && std::ranges::none_of(preloads, asks);
+}
+
+bool State::may_serve(size_t device, const StoredKey& key) const {
+    return can_prove(device, key.id) && !key.copies[device].skipped_until;
+}
+
+StandingOrder* State::standing_order(CircuitId circuit) {
+    const auto found = standing_orders.find(circuit);
+    return found == standing_orders.end() ? nullptr : &found->second;
+}
+
 void State::fail_circuit(CircuitId circuit, const std::string& error) {
     while (Job* job = jobs.first_needing(circuit)) fail(*job, error);
     end_preloads(circuit, error);
@@ -82,7 +111,7 @@ void State::fail_unprovable() {
 void State::end_preloads(CircuitId circuit, const std::string& error) {
     for (Preload& preload : preloads) {
         if (preload.circuit != circuit) continue;
-        if (!error.empty()) outbox.log(LogLevel::warning, fmt::format("{} is not loaded: {}", circuit.name(), error));
+        if (!error.empty()) warn_of_failure(*this, preload, error);
         outbox.post(std::move(preload.on_done), Preloaded{.error = error, .time = now() - preload.asked});
     }
     std::erase_if(preloads, [&](const Preload& preload) { return preload.circuit == circuit; });

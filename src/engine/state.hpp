@@ -1,6 +1,8 @@
 // All that the scheduler knows. One lock guards the whole of it.
 #pragma once
 
+#include <map>
+
 #include "engine/job_table.hpp"
 #include "engine/settings.hpp"
 
@@ -10,6 +12,8 @@ using Now = std::function<Time()>;
 
 /// How soon to look again for memory that others hold.
 inline constexpr std::chrono::seconds retry_interval{1};
+/// How soon to try again for the key of a standing order.
+inline constexpr std::chrono::minutes standing_order_interval{1};
 
 struct Device {
     /// For messages: "card 0 (NVIDIA H100)".
@@ -27,6 +31,15 @@ struct Preload {
     filecoin::CircuitId circuit;
     OnPreloaded on_done;
     Time asked;
+    bool is_retry = false;  ///< For a standing order. It waits for no room, and logs little.
+};
+
+/// Has a WinningPoSt key tried again and again while it is not loaded.
+struct StandingOrder {
+    bool needs_file = false;  ///< It is tried only if its file is in the folder.
+    bool suspended = false;   ///< From an eviction on request until the key's next load.
+    Time next_try{};
+    Time next_warning{};  ///< Until then, a retry fails in silence.
 };
 
 struct State {
@@ -41,6 +54,12 @@ struct State {
     const Key* live_copy(const StoredKey& key) const;
     /// Whether a job or a preload needs the key.
     bool is_wanted(const StoredKey& key) const;
+    /// Whether all that needs the key is the retry of a standing order.
+    bool is_only_retried(const StoredKey& key) const;
+    /// Whether the device can prove the circuit, and has the key or has not failed to take it.
+    bool may_serve(size_t device, const StoredKey& key) const;
+    /// Null if there is none.
+    StandingOrder* standing_order(filecoin::CircuitId circuit);
 
     void fail(Job& job, std::string error) { jobs.finish(job, Outcome::failed, std::move(error), now()); }
     /// Fails every job and preload that needs the circuit.
@@ -67,6 +86,7 @@ struct State {
     KeyStore keys;
     JobTable jobs;
     std::vector<Preload> preloads;  ///< In order of arrival.
+    std::map<filecoin::CircuitId, StandingOrder> standing_orders;
     uint64_t key_loads = 0;
     uint64_t key_evictions = 0;
 };

@@ -53,7 +53,7 @@ std::unique_ptr<Step> next_verification(State& state, bool urgent);
 /// One at a time for each device, but for an urgent one during a pause of another.
 std::unique_ptr<Step> next_task(State& state, size_t device, bool urgent);
 std::unique_ptr<Step> next_trim(State& state, size_t device);
-/// Compiles, measures or loads. One at a time for each value of `urgent`.
+/// Compiles, measures, loads, or retries a standing order. One at a time for each value of `urgent`.
 std::unique_ptr<Step> next_key_step(State& state, bool urgent);
 std::unique_ptr<Step> next_drop(State& state);
 

@@ -136,16 +136,17 @@ public:
         if (card.free() >= shape_.key + working) return {.card_bytes = shape_.key};
         if (card.free() < working || is_urgent(id_.kind)) throw OutOfMemory(format_size(card.free()) + " is free");
         const bool shares = sibling != nullptr && sibling->footprint().streamed;
-        return {.host_bytes = shares ? 0 : shape_.key, .streamed = true};
+        return {.host_bytes = shares ? 0 : shape_.key, .card_bytes = prover_.table_bytes, .streamed = true};
     }
 
-    std::unique_ptr<engine::Key> load(size_t device, const engine::Key* sibling,
+    std::unique_ptr<engine::Key> load(size_t device, const engine::Key* sibling, uint64_t host_limit,
                                       const trace::Progress& progress) const override {
         const Event event{Work::load, id_, device};
         prover_.begin(event, 20);
         std::unique_lock lock(prover_.mutex_);
-        auto key = std::make_unique<FakeKey>(prover_, id_, device, footprint(device, sibling),
-                                             dynamic_cast<const FakeKey*>(sibling));
+        const groth16::Footprint planned = footprint(device, sibling);
+        if (planned.host_bytes > host_limit) throw OutOfMemory("the card has filled");
+        auto key = std::make_unique<FakeKey>(prover_, id_, device, planned, dynamic_cast<const FakeKey*>(sibling));
         lock.unlock();
         prover_.run_slices(event, progress);
         return key;

@@ -43,6 +43,11 @@ public:
     /// A load or task for which this holds goes on until a pause throws. To be set before any work.
     std::function<bool(const Event&)> is_endless = [](const Event&) { return false; };
 
+    /// What a streamed key keeps on its card. To be set before any work.
+    uint64_t table_bytes = 0;
+    /// The keys whose files are in the folder. Not to be changed while threads run.
+    std::vector<filecoin::CircuitId> key_files{porep, snap, wpost, winning};
+
     /// Another process holds this much of the card, or all that is free.
     void occupy(size_t device, uint64_t bytes);
     /// The next `loads` keys on the device give wrong proofs.
@@ -60,7 +65,7 @@ public:
     void trim(size_t device) override;
     Sizes sizes(const filecoin::Request& request) const override;
     std::unique_ptr<const engine::Input> check(const filecoin::Request& request, trace::Timeline& timeline) override;
-    bool has_key_file(filecoin::CircuitId id) const override { return id.size == filecoin::SectorSize::gib32; }
+    bool has_key_file(filecoin::CircuitId id) const override { return std::ranges::count(key_files, id) != 0; }
     std::shared_ptr<const engine::Circuit> compile(filecoin::CircuitId id) override;
 
 private:

@@ -289,11 +289,28 @@ TEST(Stopping, DrainingFinishesJobsAndShuttingDownCancelsThem) {
         std::optional<size_t> replies_when_drained;
         sim.scheduler.drain([&] { replies_when_drained = sim.replies.size(); });
         EXPECT_FALSE(sim.status().serving);
-        EXPECT_THROW(sim.prove(winning, "late"), Unavailable);
+        EXPECT_THROW(sim.prove(snap, "late"), Unavailable);
         if (outcome == Outcome::cancelled) sim.scheduler.shutdown();
         EXPECT_EQ(sim.reply("p1").result.outcome, outcome);
         EXPECT_EQ(replies_when_drained, 2);
+        EXPECT_THROW(sim.prove(winning, "late"), Unavailable);
     }
+}
+
+TEST(Stopping, DrainingAdmitsPostsUntilTheJobsFromBeforeItHaveEnded) {
+    Simulation sim;
+    sim.prove(porep, "p");
+    sim.run_for(25);
+    std::optional<size_t> replies_when_drained;
+    sim.scheduler.drain([&] { replies_when_drained = sim.replies.size(); });
+    sim.prove(winning, "block");
+    sim.prove(wpost, "deadline");
+    sim.scheduler.drain({});
+    EXPECT_TRUE(sim.is_proved("p"));
+    EXPECT_FALSE(replies_when_drained);
+    EXPECT_THROW(sim.prove(wpost, "late"), Unavailable);
+    for (const char* text : {"block", "deadline"}) EXPECT_TRUE(sim.is_proved(text));
+    EXPECT_EQ(replies_when_drained, 3);
 }
 
 }  // namespace

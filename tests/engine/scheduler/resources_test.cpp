@@ -37,6 +37,81 @@ TEST(Keys, WinningPostsIsLoadedFirstAndOutlastsAnyIdleness) {
     EXPECT_EQ(sim.reply("block").result.timings.key_load, 0s);
 }
 
+TEST(Keys, WinningPostsIsTriedAgainQuietlyUntilTheCardHasRoom) {
+    for (const Settings& settings : {Settings{.preload_winning = true}, Settings{.preload = {winning}}}) {
+        Simulation sim({.settings = settings});
+        sim.prover.occupy(0, 80 * gib);
+        sim.run_for(60);
+        const std::string log = sim.log;
+        EXPECT_THAT(log, HasSubstr("winning-32g is not loaded"));
+        sim.run_for(15 * 60);
+        EXPECT_EQ(sim.log, log);
+        EXPECT_THAT(sim.count(Work::compile), AllOf(testing::Ge(15), testing::Le(17)));
+        sim.prover.occupy(0, 0);
+        sim.run_for(65);
+        EXPECT_EQ(sim.status().key_loads, 1);
+    }
+}
+
+TEST(Keys, WinningPostsIsLoadedWhenItsFileArrivesAndAfterAFailure) {
+    const filecoin::CircuitId other{winning.kind, filecoin::SectorSize::gib64};
+    Simulation sim({.settings = {.preload_winning = true}});
+    sim.run_for(100);
+    EXPECT_EQ(sim.count(Work::compile), 1);
+    sim.prover.key_files.push_back(other);
+    break_work<KeyError>(sim, Work::load, 0, 1);
+    sim.run_for(60);
+    EXPECT_THAT(sim.log, HasSubstr("winning-64g is not loaded: it broke"));
+    sim.run_for(65);
+    EXPECT_THAT(sim.keys(), ElementsAre(winning, other));
+}
+
+TEST(Keys, WinningPostsIsNotTriedAfterAnEvictionUntilItHasBeenLoadedAgain) {
+    Simulation sim({.settings = {.preload_winning = true}});
+    sim.run_for(5);
+    EXPECT_TRUE(sim.scheduler.evict(winning).was_loaded);
+    sim.run_for(200);
+    EXPECT_THAT(sim.keys(), IsEmpty());
+
+    sim.prover.corrupt(0, 1);
+    sim.preload(winning);
+    break_work<KeyError>(sim, Work::compile, 0, 1);
+    sim.prove(winning, "block");
+    EXPECT_EQ(sim.reply("block").result.error, "it broke");
+    sim.run_for(65);
+    EXPECT_THAT(sim.keys(), ElementsAre(winning));
+}
+
+TEST(Keys, WinningPostsDoesNotHoldUpOthersForLongIfItFindsNoRoom) {
+    Simulation sim({.settings = {.preload_winning = true}});
+    sim.prover.on_work = [](const FakeProver::Event& event) {
+        if (event.work == Work::load && event.circuit == winning) throw OutOfMemory("full");
+    };
+    sim.prove(wpost, "w");
+    EXPECT_TRUE(sim.is_proved("w"));
+    EXPECT_LT(sim.now(), 60);
+}
+
+TEST(Keys, AnIdleOneGoesOnlyIfItHoldsAGibibyteOfSomeCard) {
+    for (const uint64_t tables : {gib - 1, gib}) {
+        Simulation sim({.cards = {10 * gib, 10 * gib}, .settings = {.eviction_idle = 60s}});
+        sim.prover.table_bytes = tables;
+        sim.preload(porep);
+        sim.run_for(100);
+        EXPECT_EQ(sim.keys().empty(), tables == gib);
+    }
+}
+
+TEST(Keys, ALoadTakesNoMoreHostMemoryThanWasReserved) {
+    Simulation sim;
+    sim.prover.on_work = [&](const FakeProver::Event& event) {
+        if (event.work == Work::load) sim.prover.occupy(0, 60 * gib);
+    };
+    sim.prove(porep, "a");
+    EXPECT_TRUE(sim.is_proved("a"));
+    EXPECT_EQ(sim.status().keys.at(0).tier, KeyReport::Tier::host);
+}
+
 TEST(Keys, AnIdleCardGivesBackItsWorkingMemoryOnceAndAStreamedKeyStays) {
     Simulation sim({.cards = {10 * gib}, .settings = {.eviction_idle = 60s}});
     sim.prove_many(porep, "p", 2);
@@ -145,6 +220,30 @@ TEST(BadProofs, AreProvedAgainWithTheKeyReloadedAndCountedByDevice) {
     EXPECT_GT(sim.status().devices[1].bad_proofs, 0);
 }
 
+TEST(BadProofs, AreProvedAgainOnAnotherDevice) {
+    for (const size_t faulty : {0, 1}) {
+        for (const uint64_t card : {10 * gib, 80 * gib}) {
+            Simulation sim({.cards = {card, card}});
+            sim.prover.corrupt(faulty, 1000);
+            sim.prove(winning, "block");
+            sim.prove(wpost, "w");
+            sim.prove_many(porep, "p", 3);
+            for (const char* text : {"block", "w", "p0", "p1", "p2"}) EXPECT_TRUE(sim.is_proved(text));
+        }
+    }
+}
+
+TEST(BadProofs, AreProvedAgainOnTheSameDeviceIfNoOtherHasRoom) {
+    Simulation no_key({.cards = {80 * gib, 4 * gib}}), no_work({.cards = {10 * gib, 10 * gib}});
+    break_work<OutOfMemory>(no_work, Work::quotient, 1, 1000);
+    for (Simulation* sim : {&no_key, &no_work}) {
+        sim->prover.corrupt(0, 1);
+        sim->prove(wpost, "w");
+        EXPECT_TRUE(sim->is_proved("w"));
+        EXPECT_EQ(quotients_on(*sim, 0), 2);
+    }
+}
+
 TEST(BadProofs, FailTheJobTheSecondTimeAndLeaveWinningPostsKeyLoaded) {
     Simulation sim;
     sim.prover.corrupt(0, 2);
@@ -178,12 +277,57 @@ TEST(CardMemory, AKeyIsStreamedOnceOthersHaveTakenItsRoomToWork) {
     EXPECT_EQ(sim.status().keys.at(0).tier, KeyReport::Tier::host);
 }
 
+TEST(CardMemory, AStreamedKeyStaysWhileOthersHoldTheCardForMinutes) {
+    Simulation sim({.cards = {10 * gib}});
+    sim.preload(porep);
+    sim.prove_many(porep, "p", 2);
+    for (const char* text : {"p0", "p1"}) {
+        sim.prover.occupy(0, 5 * gib);
+        sim.run_for(9 * 60);
+        sim.prover.occupy(0, 0);
+        EXPECT_TRUE(sim.is_proved(text));
+    }
+    EXPECT_EQ(sim.status().key_loads, 1);
+}
+
+TEST(CardMemory, AJobWithNoRoomToWorkFailsAloneAfterTheWait) {
+    for (const std::chrono::seconds wait : {0s, 40s}) {
+        Simulation sim({.cards = {10 * gib}, .settings = {.memory_wait = wait}});
+        sim.preload(porep);
+        sim.prover.occupy(0, 5 * gib);
+        sim.prove_many(porep, "p", 2);
+        EXPECT_EQ(sim.reply("p0").result.error, "card 0 (fake): no room to work");
+        EXPECT_NEAR(sim.reply("p0").result.timings.total.count(), trace::Seconds(wait).count() + 0.5,
+                    wait == 0s ? 1e-6 : 1);
+        sim.prover.occupy(0, 0);
+        EXPECT_TRUE(sim.is_proved("p1"));
+        EXPECT_EQ(sim.status().key_loads, 1);
+    }
+}
+
+TEST(CardMemory, OneFullCardOfTwoFailsNoJob) {
+    Simulation sim({.cards = {10 * gib, 10 * gib}, .settings = {.memory_wait = 0s}});
+    sim.preload(porep);
+    sim.prover.occupy(0, 5 * gib);
+    sim.prove(porep, "a");
+    EXPECT_TRUE(sim.is_proved("a"));
+    EXPECT_EQ(sim.status().key_evictions, 0);
+}
+
+TEST(CardMemory, WithNoWaitAKeyThatHasNoRoomFailsItsJobAtOnce) {
+    Simulation sim({.settings = {.memory_wait = 0s}});
+    sim.prover.occupy(0, 75 * gib);
+    sim.prove(porep, "a");
+    EXPECT_THAT(sim.reply("a").result.error, HasSubstr("5.0 GiB is free"));
+    EXPECT_NEAR(sim.now(), 1.3, 1e-6);
+}
+
 TEST(CardMemory, AJobWaitsAWhileForAFullCardThenFailsAndTheNextRecovers) {
     Simulation sim;
     sim.prover.occupy(0, 75 * gib);
     sim.prove(porep, "a");
     EXPECT_THAT(sim.reply("a").result.error, HasSubstr("no room for the key of porep-32g: 5.0 GiB is free"));
-    EXPECT_NEAR(sim.now(), 31.3, 1);
+    EXPECT_NEAR(sim.now(), 601.3, 1);
     sim.prove(porep, "b");
     sim.run_for(20);
     sim.prover.occupy(0, 0);
@@ -224,6 +368,13 @@ TEST(Devices, ALostOneIsRetiredAndAnotherFinishesItsWork) {
         EXPECT_EQ(quotients_on(sim, 0), before);
         EXPECT_THAT(sim.no_device_left, IsEmpty());
     }
+}
+
+TEST(Devices, WorkThatFailsOnOneIsRepeatedOnAnother) {
+    Simulation sim({.cards = {80 * gib, 80 * gib}});
+    break_work<DeviceError>(sim, Work::quotient, 0, 1000);
+    sim.prove(porep, "a");
+    EXPECT_TRUE(sim.is_proved("a"));
 }
 
 TEST(Devices, WithNoneLeftEveryJobFailsAndTheOwnerIsTold) {
