@@ -24,7 +24,6 @@ dependencies:
   - nlohmann_json=3.12
   - tomlplusplus=3.3
   - cli11=2.7
-  - spdlog=1.17
   - prometheus-cpp=1.3
   - tbb-devel=2023.1
   - gtest=1.18

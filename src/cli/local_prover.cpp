@@ -8,6 +8,7 @@ namespace {
 
 engine::Settings for_one_run(engine::Settings settings) {
     settings.preload.clear();
+    settings.memory_wait = {};
     settings.eviction_idle.reset();
     settings.trim_idle = std::chrono::days(365);
     return settings;

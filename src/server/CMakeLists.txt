@@ -1,5 +1,4 @@
 find_package(tomlplusplus REQUIRED)
-find_package(spdlog REQUIRED)
 find_package(prometheus-cpp REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
@@ -12,7 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cuzk_server STATIC ${sources})
 target_link_libraries(cuzk_server
   PUBLIC cuzk_engine cuzk_cpu cuzk_cuda
-  PRIVATE cuzk_warnings OpenSSL::Crypto tomlplusplus::tomlplusplus spdlog::spdlog prometheus-cpp::core)
+  PRIVATE cuzk_warnings OpenSSL::Crypto tomlplusplus::tomlplusplus prometheus-cpp::core)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(proving cuzk/v1/proving)

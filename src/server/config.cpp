@@ -133,6 +133,7 @@ constexpr auto keys = std::to_array<Key>({
          c.engine.production_on_cpu = c.devices.backend == BackendChoice::cpu;
      }},
     {"gpus.devices", strict, [](C c, V v) { c.devices.ordinals = v.list(ordinal); }},
+    {"gpus.memory_wait", strict, [](C c, V v) { c.engine.memory_wait = v.duration(); }},
     {"gpus.vram_limit", strict, [](C c, V v) { c.devices.vram_limit = v.size(); }},
     {"gpus.release_after_idle", strict, [](C c, V v) { c.engine.trim_idle = v.duration(); }},
     {"gpus.gpu_threads", unused, any_number},

@@ -1,12 +1,13 @@
 #include "server/log.hpp"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <fmt/chrono.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 
+#include "server/line_writer.hpp"
 #include "server/text.hpp"
 
 namespace cuzk::server::log {
@@ -14,17 +15,16 @@ namespace {
 
 std::atomic<Level> threshold = Level::info;
 
-template <class Sink>
-spdlog::logger make_logger(const std::string& pattern) {
-    spdlog::logger made("cuzk", std::make_shared<Sink>());
-    made.set_pattern(pattern, spdlog::pattern_time_type::utc);
-    made.set_level(spdlog::level::trace);
-    return made;
-}
+LineWriter* daemon_log = nullptr;
 
-spdlog::logger& logger() {
-    static spdlog::logger instance = make_logger<spdlog::sinks::stderr_sink_mt>("%l: %v");
-    return instance;
+void emit(Level level, std::string_view message) {
+    const std::string_view name = std::array{"debug", "info", "warning", "error"}.at(static_cast<size_t>(level));
+    if (daemon_log == nullptr) {
+        static_cast<void>(std::fputs(fmt::format("{}: {}\n", name, one_line(message)).c_str(), stderr));
+        return;
+    }
+    const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+    daemon_log->write(fmt::format("{:%FT%T}Z {:7} cuzk: {}\n", now, name, one_line(message)));
 }
 
 std::optional<Level> parse_level(std::string_view text) {
@@ -54,14 +54,12 @@ std::optional<Level> parse_filter(std::string_view filter) {
 
 void set_level(Level level) { threshold = level; }
 
-void use_daemon_format() { logger() = make_logger<spdlog::sinks::stdout_sink_mt>("%Y-%m-%dT%T.%eZ %-7l %n: %v"); }
+void use_daemon_format() { daemon_log = &LineWriter::start(STDOUT_FILENO); }
 
 void write(Level level, std::string_view message) {
-    constexpr std::array levels = {spdlog::level::debug, spdlog::level::info, spdlog::level::warn, spdlog::level::err,
-                                   spdlog::level::off};
-    if (level >= threshold) logger().log(levels[static_cast<size_t>(level)], one_line(message));
+    if (level >= threshold) emit(level, message);
 }
 
-void announce(std::string_view message) { logger().log(spdlog::level::info, one_line(message)); }
+void announce(std::string_view message) { emit(Level::info, message); }
 
 }  // namespace cuzk::server::log

@@ -17,8 +17,8 @@ std::optional<Level> parse_filter(std::string_view filter);
 
 void set_level(Level level);
 
-/// The daemon's form: on stdout, with times. Until then lines go to stderr, as "warning: …". Call it before other
-/// threads log.
+/// The daemon's form: on stdout, with times, and never blocking for long. Until then lines go to stderr, as "warning:
+/// …". Call it before other threads log.
 void use_daemon_format();
 
 /// Control characters are escaped, so a message is always one line.

@@ -2,7 +2,9 @@
 #include <csignal>
 #include <future>
 
+#include "base/file.hpp"
 #include "cli/sandbox.hpp"
+#include "filecoin/mainnet_keys.hpp"
 
 namespace cuzk::test {
 namespace {
@@ -34,7 +36,9 @@ TEST_F(Serve, ASignalDrainsTheJobsInHandWhileHealthSaysNotServing) {
 
     daemon->signal(SIGTERM);
     wait_until("health says so", [&] { return !client->is_serving(); });
-    EXPECT_THAT([&] { client->submit({.request = request}); }, fails_with<rpc::CallError>("UNAVAILABLE"));
+    EXPECT_THAT([&] { client->submit({.request = fixture_request("porep-2k")}); },
+                fails_with<rpc::CallError>("UNAVAILABLE"));
+    EXPECT_NO_THROW(client->cancel(client->submit({.request = request}).job_id));
     backlog.cancel();
     EXPECT_TRUE(holds(request, call.get().proof));
     EXPECT_THAT(daemon->wait(), exits(0, "stopping on SIGTERM"));
@@ -106,6 +110,19 @@ TEST_F(Serve, WithoutACardItSaysWhyAndLeavesProductionSizesAlone) {
         client->prove({.request = filecoin::sample(filecoin::CircuitId::parse("winning-32g"), 1)});
     EXPECT_EQ(result.outcome, engine::Outcome::failed);
     EXPECT_THAT(result.error, HasSubstr("CPU"));
+}
+
+TEST_F(Serve, WithoutACardItExitsIfItHasAProductionKey) {
+    fs::create_directory(path("keys"));
+    write_file(fs::path(path("keys")) / filecoin::params_file_name(filecoin::CircuitId::parse("wpost-32g")), {});
+    EXPECT_THAT(run(listen() + Words{"--params", path("keys")}), exits(1, "error: "));
+}
+
+TEST_F(Serve, RefusesAListOfVeryManyProofs) {
+    start_daemon({});
+    const filecoin::Request request{.kind = filecoin::ProofKind::snap,
+                                    .vanilla_proofs = std::vector<std::string>(70'000)};
+    EXPECT_THAT([&] { client->submit({.request = request}); }, fails_with<rpc::CallError>("more than 65536 items"));
 }
 
 TEST_F(Serve, RefusesKeysThatAreNotMainnetsUnlessAsked) {

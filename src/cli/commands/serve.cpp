@@ -2,6 +2,7 @@
 #include <future>
 
 #include "cli/options.hpp"
+#include "engine/keys.hpp"
 #include "server/reporting.hpp"
 #include "server/risks.hpp"
 #include "server/rpc/server.hpp"
@@ -11,6 +12,13 @@ namespace cuzk::cli {
 namespace {
 
 namespace log = server::log;
+
+bool has_production_key(const engine::KeySettings& keys) {
+    return !keys.test_key_seed && std::ranges::any_of(filecoin::CircuitId::all(), [&](filecoin::CircuitId id) {
+        std::error_code ignored;
+        return is_production(id.size) && std::filesystem::exists(params_path(keys, id), ignored);
+    });
+}
 
 void drain(engine::Engine& engine, rpc::Server& server) {
     const auto drained = std::make_shared<std::promise<void>>();
@@ -26,6 +34,10 @@ void serve(const Arguments& arguments) {
     server::StopSignal stop;
     server::Config config = daemon_config(arguments);
     config.engine.preload_winning = true;
+    // On the CPU it would look healthy and fail every job, where exiting lets a supervisor try the card again.
+    if (config.devices.backend == server::BackendChoice::automatic && has_production_key(config.engine.keys)) {
+        config.devices.backend = server::BackendChoice::cuda;
+    }
     const auto identity = config.tls.empty() ? std::nullopt : std::optional(server::TlsIdentity::read(config.tls));
     // Before the cards, so that a second daemon leaves them alone.
     server::Listener listener(config.listen, config.access);
