@@ -5,12 +5,13 @@ cd "$(dirname "$0")/.."
 build=build-sanitized
 
 cmake --preset sanitized --log-level=WARNING
-cmake --build $build --target core-tests emulated-gpu-tests engine-tests fuzz-c1 fuzz-post fuzz-snap
+cmake --build $build --target core-tests emulated-gpu-tests engine-tests server-tests fuzz-c1 fuzz-post fuzz-snap
 
 # The largest circuits run the same code as the small ones, for many minutes.
 $build/bin/core-tests --gtest_brief=1 --gtest_filter='-*_32g:*_64g:*_512m:*Samples.AreProvable:WindowPost.TakesOneToAll*'
 $build/bin/emulated-gpu-tests --gtest_brief=1 --gtest_filter='-RealCard.*:KeyPlans.*'
 $build/bin/engine-tests --gtest_brief=1
+$build/bin/server-tests --gtest_brief=1
 
 for decoder in c1 post snap; do
     mkdir -p "$build/corpus/$decoder"
