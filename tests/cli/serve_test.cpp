@@ -122,7 +122,8 @@ TEST_F(Serve, RefusesAListOfVeryManyProofs) {
     start_daemon({});
     const filecoin::Request request{.kind = filecoin::ProofKind::snap,
                                     .vanilla_proofs = std::vector<std::string>(70'000)};
-    EXPECT_THAT([&] { client->submit({.request = request}); }, fails_with<rpc::CallError>("more than 65536 items"));
+    EXPECT_THAT([&] { client->submit({.request = request}); }, fails_with<rpc::CallError>("more than 65536 fields"));
+    EXPECT_THAT([&] { client->prove({.request = request}); }, fails_with<rpc::CallError>("more than 65536 fields"));
 }
 
 TEST_F(Serve, RefusesKeysThatAreNotMainnetsUnlessAsked) {

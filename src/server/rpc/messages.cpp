@@ -63,10 +63,6 @@ engine::Submission from_message(v1::SubmitProofRequest&& message) {
         throw InputError(fmt::format("request_id is longer than the limit of {} bytes", longest_id));
     }
     auto& proofs = *message.mutable_vanilla_proofs();
-    // Far more than any proof has. Each item takes memory, however short it is.
-    constexpr int most_proofs = 1 << 16;
-    if (proofs.size() > most_proofs)
-        throw InputError(fmt::format("vanilla_proofs has more than {} items", most_proofs));
     return {.request_id = message.request_id(),
             .priority = priority_of(message.priority()),
             .request = {.kind = *kind,

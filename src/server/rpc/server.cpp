@@ -11,6 +11,7 @@
 #include "server/log.hpp"
 #include "server/reporting.hpp"
 #include "server/rpc/messages.hpp"
+#include "server/rpc/wire.hpp"
 
 namespace cuzk::rpc {
 namespace {
@@ -45,13 +46,6 @@ public:
     void succeed() { Finish(grpc::Status::OK); }
     void fail(StatusCode code, const std::string& message) { Finish({code, message}); }
 
-    engine::OnResult reply_into(v1::AwaitProofResponse& reply) {
-        return [this, &reply](const engine::Result& result) {
-            reply = to_message(result);
-            succeed();
-        };
-    }
-
     /// From the handler, which gRPC lets return before it calls OnCancel.
     void detach_on_hang_up(engine::WaiterId waiter) { waiter_ = waiter; }
 
@@ -74,8 +68,11 @@ private:
 
 /// gRPC keeps a request until its call ends, and never reads it again. Emptying it saves a second copy, outside the
 /// memory budget, of every queued job.
-engine::Submission take(const v1::SubmitProofRequest& request) {
-    return from_message(std::move(const_cast<v1::SubmitProofRequest&>(request)));
+template <class Request>
+Request take(const grpc::ByteBuffer& bytes) {
+    Request request;
+    parse(const_cast<grpc::ByteBuffer&>(bytes), request);
+    return request;
 }
 
 std::optional<filecoin::CircuitId> circuit_named(const std::string& name) {
@@ -92,34 +89,47 @@ std::optional<std::chrono::milliseconds> wait_limit(uint64_t timeout_ms) {
     return std::chrono::milliseconds(timeout_ms);
 }
 
-class Service final : public v1::ProvingEngine::CallbackService {
+/// The two calls that carry proofs arrive as bytes.
+class Service final : public v1::ProvingEngine::WithRawCallbackMethod_SubmitProof<
+                          v1::ProvingEngine::WithRawCallbackMethod_Prove<v1::ProvingEngine::CallbackService>> {
 public:
     explicit Service(engine::Engine& engine) : engine_(engine) {}
 
 private:
-    Reactor* SubmitProof(Context*, const v1::SubmitProofRequest* request, v1::SubmitProofResponse* reply) override {
+    Reactor* SubmitProof(Context*, const grpc::ByteBuffer* request, grpc::ByteBuffer* reply) override {
         return Call::begin(engine_, [&](Call& call) {
-            const engine::Receipt receipt = engine_.submit(take(*request));
-            reply->set_job_id(receipt.job_id);
-            reply->set_queue_position(static_cast<uint32_t>(receipt.queue_position));
+            const engine::Receipt receipt = engine_.submit(from_message(take<v1::SubmitProofRequest>(*request)));
+            v1::SubmitProofResponse message;
+            message.set_job_id(receipt.job_id);
+            message.set_queue_position(static_cast<uint32_t>(receipt.queue_position));
+            *reply = serialized(message);
             call.succeed();
         });
     }
 
     Reactor* AwaitProof(Context*, const v1::AwaitProofRequest* request, v1::AwaitProofResponse* reply) override {
         return Call::begin(engine_, [&](Call& call) {
-            const auto waiter =
-                engine_.await(request->job_id(), wait_limit(request->timeout_ms()), call.reply_into(*reply));
+            const auto answer = [&call, reply](const engine::Result& result) {
+                *reply = to_message(result);
+                call.succeed();
+            };
+            const auto waiter = engine_.await(request->job_id(), wait_limit(request->timeout_ms()), answer);
             if (!waiter) return call.fail(StatusCode::NOT_FOUND, "there is no job " + quote(request->job_id()));
             call.detach_on_hang_up(*waiter);
         });
     }
 
-    Reactor* Prove(Context*, const v1::ProveRequest* request, v1::ProveResponse* reply) override {
+    Reactor* Prove(Context*, const grpc::ByteBuffer* bytes, grpc::ByteBuffer* reply) override {
         return Call::begin(engine_, [&](Call& call) {
-            if (!request->has_submit()) throw InputError("submit is missing");
-            call.detach_on_hang_up(
-                engine_.prove(take(request->submit()), call.reply_into(*reply->mutable_result())).waiter);
+            auto request = take<v1::ProveRequest>(*bytes);
+            if (!request.has_submit()) throw InputError("submit is missing");
+            const auto answer = [&call, reply](const engine::Result& result) {
+                v1::ProveResponse message;
+                *message.mutable_result() = to_message(result);
+                *reply = serialized(message);
+                call.succeed();
+            };
+            call.detach_on_hang_up(engine_.prove(from_message(std::move(*request.mutable_submit())), answer).waiter);
         });
     }
 
