@@ -8,6 +8,7 @@ dependencies:
   - cuda-nvcc=13.0
   - cuda-cudart-static=13.0
   - cuda-cccl=13.0
+  - cuda-nvtx-dev=13.0
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
@@ -15,6 +16,8 @@ dependencies:
   - clang-tools=22.1
   - clangxx=22.1
   - compiler-rt=22.1
+  - shellcheck=0.11
+  - biome=2.4
   - libblst=0.3.16
   - libgrpc=1.83
   - libprotobuf=7.35
@@ -25,5 +28,6 @@ dependencies:
   - tomlplusplus=3.3
   - cli11=2.7
   - prometheus-cpp=1.3
+  - cpp-httplib=0.43
   - tbb-devel=2023.1
   - gtest=1.18

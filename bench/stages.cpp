@@ -36,7 +36,7 @@ void time_limits() {
     constexpr size_t bytes = size_t{1} << 30;
     cuda::Card card({});
     const cuda::CardMemory memory = card.allocate(2 * bytes);
-    cuda::Stored pinned = cuda::Stored::on_host(bytes);
+    cuda::Stored pinned = cuda::Stored::on_host(card, bytes);
     pinned.write<std::byte>(0, LargeArray<std::byte>(bytes).span());
     cuda::Stream stream;
 
@@ -52,9 +52,17 @@ void time_limits() {
         stream.copy(values, distinct.data(), threads * sizeof(Field));
         return billions_a_second(threads * Kernel::products, [&] { cuda::launch(stream, threads, Kernel{values}); });
     };
+    trace::Timeline timeline;
+    const groth16::Task task{timeline};
+    const double microseconds_a_span = 1000 * median_seconds([&] {
+                                           cuda::Work work(card, task);
+                                           for (int span = 0; span < 1000; ++span) work.begin("empty");
+                                           work.finish();
+                                       });
     fmt::println(
-        R"({{"fr_products_g_per_s":{:.1f},"fp_products_g_per_s":{:.1f},"memory_gb_per_s":{:.0f},"upload_gb_per_s":{:.1f}}})",
-        products(reinterpret_cast<gpu::Fr*>(memory.data())), products(reinterpret_cast<gpu::Fp*>(memory.data())),
+        R"({{"span_us":{:.1f},"fr_products_g_per_s":{:.1f},"fp_products_g_per_s":{:.1f},"memory_gb_per_s":{:.0f},"upload_gb_per_s":{:.1f}}})",
+        microseconds_a_span, products(reinterpret_cast<gpu::Fr*>(memory.data())),
+        products(reinterpret_cast<gpu::Fp*>(memory.data())),
         billions_a_second(2 * bytes, [&] { stream.copy(memory.data() + bytes, memory.data(), bytes); }),
         billions_a_second(bytes, [&] { pinned.fetch(stream, 0, bytes, memory.data()); }));
 }

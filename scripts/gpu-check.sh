@@ -5,9 +5,10 @@
 #   sanitizer        the small GPU tests under compute-sanitizer
 #   overtaking       50 WinningPoSts at random moments, sent to a daemon that has ten 32 GiB PoReps queued
 #   soak             2,000 small proofs of all kinds on two logical devices, a fifth of them given up
-#   ID[:N[:LIMIT]]   cuzk bench ID, with N proofs after the first (1) and this --vram-limit
+#   ID[:N[:LIMIT]]   cuzk bench ID, with one proof alone, then N together (0), under this --vram-limit
 #
 # Each benchmark leaves its figures, statement, proof and verifying key in a folder of OUT, for the reference verifier.
+# shellcheck disable=SC2329 # with_daemon calls functions by name.
 set -uo pipefail
 out=$(realpath "$1")
 shift
@@ -52,10 +53,10 @@ overtaking() {
 
 soak() {
     for round in 1 2 3 4; do
-        bin/cuzk bench --addr "$address" --test-key-seed 1 --seed $round --json "$out/soak-$round.json" \
+        bin/cuzk bench --addr "$address" --test-key-seed 1 --seed "$round" --json "$out/soak-$round.json" \
             {wpost,winning}-2k,count=220,queued=4,cancel=20 {porep,snap}-2k,count=30,queued=2,cancel=20 >/dev/null || return
-        echo "after $((500 * round)):" $(grep --extended-regexp 'VmRSS|Threads' /proc/$daemon/status) \
-            "card: $(nvidia-smi --query-gpu=memory.used --format=csv,noheader)"
+        echo "after $((500 * round)):" "$(grep --extended-regexp 'VmRSS|Threads' "/proc/$daemon/status" | xargs)" \
+            "card: $(nvidia-smi --query-compute-apps=pid,used_memory --format=csv,noheader | sed --quiet "s/^$daemon, //p")"
     done
     bin/cuzk status --addr "$address"
 }
@@ -75,8 +76,8 @@ run() {
         IFS=: read -r id count limit <<<"$1"
         local folder=$out/$id${limit:+-$limit}
         mkdir -p "$folder"
-        watch_card bin/cuzk bench "$id" --count "${count:-1}" --backend cuda ${limit:+--vram-limit "$limit"} \
-            --keep "$folder" --json "$folder/bench.json"
+        watch_card bin/cuzk bench "$id" --repeat 1 --count "${count:-0}" --backend cuda ${limit:+--vram-limit "$limit"} \
+            --keep "$folder" --json "$folder/bench.json" --trace "$folder/trace.json"
         ;;
     esac
 }

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# lint.sh BUILD      runs clang-format, clang-tidy, rustfmt and clippy.
-# lint.sh --format   rewrites the C++ sources as clang-format wants them.
+# lint.sh BUILD      runs clang-format, clang-tidy, shellcheck, biome, rustfmt and clippy.
+# lint.sh --format   rewrites the C++ sources and the live page as their formatters want them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 mapfile -t sources < <(git ls-files --cached --others --exclude-standard '*.[ch]pp' '*.cu' '*.cuh')
 if [[ $1 == --format ]]; then
+    (cd src/server/http && biome format --write)
     exec clang-format -i "${sources[@]}"
 fi
 
@@ -17,6 +18,10 @@ echo "clang-tidy"
 printf '%s\n' "${sources[@]}" | grep '\.cpp$' | while read -r file; do
     if grep --quiet --fixed-strings "$PWD/$file" "$1/compile_commands.json"; then echo "$file"; fi
 done | xargs --max-procs="$(nproc)" --max-args=4 clang-tidy -p "$1" --quiet 2>&1 | { grep -v 'warnings\? generated\.$\|Processing file' || true; }
+
+echo "shellcheck and biome"
+shellcheck .ci/run scripts/*.sh bench/peer/nvcc-one-arch conformance/curio/*.sh
+(cd src/server/http && biome check --error-on-warnings)
 
 echo "rustfmt and clippy"
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/conformance/target}

@@ -2,7 +2,7 @@
 # sanitize.sh SECONDS   runs the tests that link no gRPC under AddressSanitizer and UBSan, then each fuzzer that long.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-build=build-sanitized
+build="build-sanitized"
 
 cmake --preset sanitized --log-level=WARNING
 cmake --build $build --target core-tests emulated-gpu-tests engine-tests server-tests fuzz-c1 fuzz-post fuzz-snap

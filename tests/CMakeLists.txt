@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 # Tests spend their time in the libraries, so their own code is compiled for a quick build.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
@@ -42,7 +41,10 @@ add_subdirectory(fuzz)
 cuzk_tests(server-tests server cuzk_server)
 
 # These run build/bin/cuzk, and make certificates with the openssl program.
-cuzk_tests(cli-tests cli cuzk_rpc)
-add_dependencies(cli-tests cuzk)
+cuzk_tests(cli-tests cli cuzk_cli)
+add_library(cuzk_test_profiler MODULE cli/profiler/profiler.cpp)
+target_include_directories(cuzk_test_profiler SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
+set_source_files_properties(cli/timing_test.cpp PROPERTIES COMPILE_DEFINITIONS CUZK_PROFILER="$<TARGET_FILE:cuzk_test_profiler>")
+add_dependencies(cli-tests cuzk cuzk_test_profiler)
 find_program(OPENSSL_PROGRAM openssl REQUIRED)
 set_source_files_properties(cli/serve_test.cpp PROPERTIES COMPILE_DEFINITIONS CUZK_OPENSSL="${OPENSSL_PROGRAM}")

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "base/bytes.hpp"
+#include "cli/build.hpp"
 
 namespace cuzk::cli {
 namespace {
@@ -50,7 +51,7 @@ Arguments collect(const CLI::App& app, const Command& command) {
 
 std::optional<Invocation> parse_command_line(std::span<const Command> commands, std::vector<std::string> words) {
     CLI::App program("A Filecoin prover for Curio. Without a command, it starts the daemon.", "cuzk");
-    program.set_version_flag("-V,--version", "cuzk " CUZK_VERSION);
+    program.set_version_flag("-V,--version", "cuzk " + version());
     program.require_subcommand(1);
     program.get_formatter()->enable_footer_formatting(false);
     std::vector<CLI::App*> apps;

@@ -73,7 +73,7 @@ Config daemon_config(const Arguments& arguments) {
         config.warnings.push_back(fmt::format("{} does not exist; using the defaults", file.path.string()));
     }
     config.log_level = log::parse_filter(server::environment("RUST_LOG").value_or("")).value_or(config.log_level);
-    log::use_daemon_format();
+    log::use_daemon_format(config.log_format);
     set_up_process(config);
     return config;
 }

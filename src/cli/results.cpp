@@ -41,22 +41,32 @@ void keep(const fs::path& folder, const filecoin::Statement& statement, const en
     if (result.verifying_key) write_file(folder / "key.vk", as_bytes(result.verifying_key->encode()));
 }
 
-std::vector<trace::Stage> stages_of(const engine::Result& result) {
-    if (auto stages = result.timeline->stages(); !stages.empty()) return stages;
-    const engine::Timings& timings = result.timings;
-    return {{"queue", 1, timings.queue_wait},
-            {"key", 1, timings.key_load},
-            {"synthesis", 1, timings.synthesis},
-            {"device", 1, timings.device}};
+std::optional<std::string> output_path(const Arguments& arguments, const Flag& flag) {
+    std::optional<std::string> path = arguments.text(flag);
+    if (path) check_writable(*path);
+    return path;
 }
 
-void print_stages(std::FILE* out, const std::vector<trace::Stage>& stages, trace::Seconds total) {
-    fmt::println(out, "{:<20} {:>6} {:>10} {:>7}", "stage", "spans", "seconds", "share");
+void print_stages(std::FILE* out, const std::vector<trace::Stage>& stages) {
+    trace::Seconds whole{};
+    for (const trace::Stage& stage : stages) whole += stage.critical;
+    fmt::println(out, "{:<14} {:>6} {:>10} {:>14} {:>7}", "stage", "spans", "seconds", "critical path", "share");
     for (const trace::Stage& stage : stages) {
-        const double share = total.count() > 0 ? 100 * stage.total / total : 0;
-        fmt::println(out, "{:<20} {:>6} {:>10.3f} {:>6.1f}%", stage.name, stage.count, stage.total.count(), share);
+        fmt::println(out, "{:<14} {:>6} {:>10.3f} {:>14.3f} {:>6.1f}%", stage.name, stage.count, stage.total.count(),
+                     stage.critical.count(), 100 * stage.critical / whole);
     }
-    fmt::println(out, "{:<20} {:>6} {:>10.3f}", "whole job", "", total.count());
+    fmt::println(out, "{:<32} {:>14.3f}", "whole job", whole.count());
+}
+
+void print_timings(std::FILE* out, const engine::Timings& timings) {
+    fmt::println(out, "{:<14} {:>10}", "stage", "seconds");
+    for (const auto& [name, time] : {std::pair{"queue", timings.queue_wait},
+                                     {"key", timings.key_load},
+                                     {"synthesis", timings.synthesis},
+                                     {"device", timings.device},
+                                     {"whole job", timings.total}}) {
+        fmt::println(out, "{:<14} {:>10.3f}", name, time.count());
+    }
 }
 
 }  // namespace cuzk::cli

@@ -6,12 +6,14 @@
 
 #include "cli/command.hpp"
 #include "engine/job.hpp"
+#include "trace/stages.hpp"
 
 namespace cuzk::cli {
 
 namespace flag {
 inline constexpr Flag keep{"--keep", "DIR", "Write statement.json, proof.bin and, without --addr, key.vk here"};
-}
+inline constexpr Flag trace{"--trace", "FILE", "Write every span here, for ui.perfetto.dev"};
+}  // namespace flag
 
 /// Throws the job's error unless it has a proof.
 engine::Result completed(engine::Result result);
@@ -28,9 +30,11 @@ std::optional<std::filesystem::path> keep_folder(const Arguments& arguments);
 /// Writes what a verifier needs. A daemon's result has no key.
 void keep(const std::filesystem::path& folder, const filecoin::Statement& statement, const engine::Result& result);
 
-/// The spans of a job in this process, or the few timings that a daemon reports.
-std::vector<trace::Stage> stages_of(const engine::Result& result);
+/// The path that the flag gives, if any, once it has passed `check_writable`.
+std::optional<std::string> output_path(const Arguments& arguments, const Flag& flag);
 
-void print_stages(std::FILE* out, const std::vector<trace::Stage>& stages, trace::Seconds total);
+void print_stages(std::FILE* out, const std::vector<trace::Stage>& stages);
+/// For a daemon's result, which has no spans.
+void print_timings(std::FILE* out, const engine::Timings& timings);
 
 }  // namespace cuzk::cli

@@ -1,8 +1,8 @@
 // What a device does: a partition's quotient, the sums of one or more partitions, and trimming when idle.
 #include <fmt/format.h>
 
+#include "engine/job_step.hpp"
 #include "engine/key_policy.hpp"
-#include "engine/step.hpp"
 
 namespace cuzk::engine {
 namespace {
@@ -10,66 +10,52 @@ namespace {
 /// How often a job may have its key placed anew, in the room that is left, before it fails for lack of memory.
 constexpr size_t most_replans = 2;
 
-struct Member {
-    JobPointer job;
-    size_t index;
-
-    Partition& partition() const { return job->partitions[index]; }
-};
-
-/// The quotient of one member, or the sums of all. Members of one job are adjacent.
-class DeviceTask final : public Step {
+/// The quotient of one member, or the sums of all.
+class DeviceTask final : public JobStep {
 public:
-    DeviceTask(State& state, size_t device, StoredKey& key, std::vector<Member> members)
-        : Step(state),
+    DeviceTask(State& state, size_t device, StoredKey& key, Activity::Kind kind, std::vector<Member> served)
+        : JobStep(state, kind, std::move(served), device),
           device_(device),
           stored_(key.shared_from_this()),
           key_(*key.copies[device].key),
-          members_(std::move(members)),
-          is_quotient_(members_.front().partition().phase() == Partition::Phase::solved),
+          is_quotient_(kind == Activity::Kind::quotient),
           busy_before_(state.devices[device].busy) {
-        for (const Member& member : members_) {
+        for (const Member& member : members()) {
             member.partition().enter(is_quotient_ ? Partition::Phase::in_quotient : Partition::Phase::in_sums);
             member.partition().key = stored_;
             member.partition().device = device;
-            if (jobs_.empty() || jobs_.back() != member.job.get()) jobs_.push_back(member.job.get());
         }
-        Job& job = *jobs_.front();
+        Job& job = *jobs().front();
         if (!std::exchange(job.reached_device, true))
             job.timings.queue_wait = began() - job.submitted - job.timings.key_load;
-        state.devices[device].running.push_back({job.id, job.kind, members_.front().index});
+        state.devices[device].running.push_back({job.id, job.kind, members().front().index, began()});
     }
 
     bool carry_on() override {
-        return !state().devices[device_].retired && !std::ranges::all_of(jobs_, &Job::is_finished);
+        return !state().devices[device_].retired && !std::ranges::all_of(jobs(), &Job::is_finished);
     }
 
-    void finish(const std::optional<Failure>& failure) override {
+private:
+    void conclude(const std::optional<Failure>& failure) override {
         keep_time();
         if (!failure && !state().devices[device_].retired) {
-            for (const Member& member : members_) {
+            for (const Member& member : members()) {
                 member.partition().enter(is_quotient_ ? Partition::Phase::awaiting_sums
                                                       : Partition::Phase::awaiting_verification);
                 if (!is_quotient_) member.job->short_of_room_since.erase(device_);
             }
             return;
         }
-        for (const Member& member : members_) member.partition().enter(Partition::Phase::solved);
+        for (const Member& member : members()) member.partition().enter(Partition::Phase::solved);
         if (failure) recover(*failure);
     }
 
-private:
     void run(const Pause& pause) override {
         std::vector<Draft*> drafts;
-        drafts.reserve(members_.size());
-        for (const Member& member : members_) drafts.push_back(member.partition().draft.get());
-        if (is_quotient_) return key_.quotient(*drafts.front(), {*jobs_.front()->timeline, pause});
-
-        trace::Timeline shared;
-        key_.sums(drafts, {shared, pause});
-        for (const trace::Span& span : shared.spans()) {
-            for (Job* job : jobs_) job->timeline->add(span);
-        }
+        drafts.reserve(members().size());
+        for (const Member& member : members()) drafts.push_back(member.partition().draft.get());
+        if (is_quotient_) return key_.quotient(*drafts.front(), {timeline(), pause});
+        key_.sums(drafts, {timeline(), pause});
     }
 
     void keep_time() {
@@ -77,7 +63,9 @@ private:
         const trace::Seconds own = elapsed() - (device.busy - busy_before_);  // Less the urgent tasks that cut in.
         device.busy += own;
         device.running.pop_back();
-        for (Job* job : jobs_) job->timings.device += own;
+        for (Job* job : jobs()) job->timings.device += own;
+        if (Job* paused = device.running.empty() ? nullptr : state().jobs.find(device.running.back().job_id))
+            paused->spans.push_back({"yield", {}, {}, began(), state().now(), trace::Rank::interruption});
         stored_->last_used = state().now();
         if (!is_urgent(stored_->id.kind)) device.trim_at = state().now() + state().settings.trim_idle;
     }
@@ -90,13 +78,13 @@ private:
             case Failure::Cause::device_lost: return state().retire(device_, failure.message);
             case Failure::Cause::device_error: return retry_once(error);
             case Failure::Cause::other:
-                for (Job* job : jobs_) state().fail(*job, error);
+                for (Job* job : jobs()) state().fail(*job, error);
         }
     }
 
     void retry_once(const std::string& error) {
         state().outbox.log(LogLevel::warning, error);
-        for (const Member& member : members_) {
+        for (const Member& member : members()) {
             if (std::exchange(member.partition().failed_on, device_)) state().fail(*member.job, error);
         }
     }
@@ -104,8 +92,8 @@ private:
     /// Displaces another key, or waits until it may; failing that, has this one placed anew in the room that is left,
     /// if it holds any of the card.
     void find_memory(const std::string& error) {
-        const auto unfinished = std::ranges::find_if_not(jobs_, &Job::is_finished);
-        if (unfinished == jobs_.end()) return;
+        const auto unfinished = std::ranges::find_if_not(jobs(), &Job::is_finished);
+        if (unfinished == jobs().end()) return;
         Job& job = **unfinished;
         if (!std::exchange(job.ran_out_of_memory, true))
             state().outbox.log(LogLevel::warning, fmt::format("job {} lacks memory on {}", quote(job.id), error));
@@ -131,8 +119,6 @@ private:
     size_t device_;
     KeyLease stored_;
     Key& key_;
-    std::vector<Member> members_;
-    std::vector<Job*> jobs_;
     bool is_quotient_;
     trace::Seconds busy_before_;
 };
@@ -216,13 +202,14 @@ std::unique_ptr<Step> next_task(State& state, size_t device, bool urgent) {
         const bool gathers = copy.footprint.streamed && !urgent;
         Batch batch = batch_of(state, queue, device, gathers ? state.settings.max_batch_size : 1);
         if (may_start && !batch.solved.empty() && (gathers || batch.awaiting_sums.empty()))
-            return std::make_unique<DeviceTask>(state, device, *key, std::vector{batch.solved.front()});
+            return std::make_unique<DeviceTask>(state, device, *key, Activity::Kind::quotient,
+                                                std::vector{batch.solved.front()});
         if (batch.awaiting_sums.empty()) continue;
         if (gathers && may_start && (batch.has_solving || (batch.has_waiting && can_solve(state, urgent)))) {
             filling.push_back(key);
             continue;
         }
-        return std::make_unique<DeviceTask>(state, device, *key, std::move(batch.awaiting_sums));
+        return std::make_unique<DeviceTask>(state, device, *key, Activity::Kind::sums, std::move(batch.awaiting_sums));
     }
     return nullptr;
 }

@@ -10,6 +10,22 @@
 #include "engine/scheduler.hpp"
 
 namespace cuzk::engine {
+namespace {
+
+std::string thread_name(const Worker& worker) {
+    constexpr std::array roles = {"checker", "solver", "verifier", "loader", "dropper", "device"};
+    if (worker.role == Worker::Role::device) return fmt::format("device {}", worker.device);
+    return fmt::format("{}{}", worker.urgent ? "urgent " : "", roles[static_cast<size_t>(worker.role)]);
+}
+
+std::optional<Bytes32> timed_fingerprint(Submission& submission) {
+    const Time start = trace::Clock::now();
+    const std::optional<Bytes32> digest = fingerprint(submission);
+    submission.spans.push_back({"admit", {}, {}, start, trace::Clock::now()});
+    return digest;
+}
+
+}  // namespace
 
 /// Drives a scheduler: a thread for each of its workers, one for its clock, and one for its callbacks.
 class Engine::Threads {
@@ -65,6 +81,7 @@ private:
     }
 
     void serve(const Worker& worker) {
+        trace::name_thread(thread_name(worker));
         Lock lock(mutex_);
         while (phase_ == Phase::running) {
             if (std::unique_ptr<Step> step = scheduler_.next(worker)) {
@@ -145,12 +162,12 @@ Engine::Engine(const Settings& settings, std::shared_ptr<Prover> prover, Observe
 Engine::~Engine() { threads_->stop(); }
 
 Receipt Engine::submit(Submission submission) {
-    const std::optional<Bytes32> digest = fingerprint(submission);
+    const std::optional<Bytes32> digest = timed_fingerprint(submission);
     return threads_->change([&](Scheduler& it) { return it.submit(std::move(submission), digest, std::nullopt); });
 }
 
 Receipt Engine::prove(Submission submission, OnResult on_result) {
-    const std::optional<Bytes32> digest = fingerprint(submission);
+    const std::optional<Bytes32> digest = timed_fingerprint(submission);
     return threads_->change(
         [&](Scheduler& it) { return it.submit(std::move(submission), digest, std::move(on_result)); });
 }

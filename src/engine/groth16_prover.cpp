@@ -139,7 +139,7 @@ public:
         return backends_[device]->footprint(*circuit_, placement(sibling));
     }
 
-    std::unique_ptr<Key> load(size_t device, const Key* sibling, uint64_t host_limit,
+    std::unique_ptr<Key> load(size_t device, const Key* sibling, uint64_t host_limit, trace::Timeline& timeline,
                               const trace::Progress& progress) const override {
         const std::unique_ptr<groth16::KeySource> source = open_key(keys_, id_, *circuit_, *backends_[device]);
         // Otherwise the partitions of one job could be proved under different keys.
@@ -147,6 +147,7 @@ public:
             throw KeyError(fmt::format("{} has been replaced since it was loaded", params_path(keys_, id_).string()));
         groth16::Placement limited = placement(sibling);
         limited.host_limit = host_limit;
+        limited.timeline = &timeline;
         return std::make_unique<Groth16Key>(*backends_[device], circuit_, *source, limited, progress);
     }
 

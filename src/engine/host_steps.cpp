@@ -1,7 +1,7 @@
 // What the host does for a job: check its request, solve each partition's witness, and verify each proof.
 #include <fmt/format.h>
 
-#include "engine/step.hpp"
+#include "engine/job_step.hpp"
 
 namespace cuzk::engine {
 namespace {
@@ -16,16 +16,17 @@ void report_progress(State& state, const Job& job) {
     state.outbox.post(state.outbox.observer().job_progress, job.id, job.count(Phase::done), job.partitions.size());
 }
 
-class Check final : public Step {
+class Check final : public JobStep {
 public:
     Check(State& state, JobPointer job)
-        : Step(state),
+        : JobStep(state, Activity::Kind::checking, {{job, 0}}),
           job_(std::move(job)),
           memory_(state.budget.take(work_account(job_->kind), job_->sizes.checking)) {
         job_->phase = Job::Phase::checking;
     }
 
-    void finish(const std::optional<Failure>& failure) override {
+private:
+    void conclude(const std::optional<Failure>& failure) override {
         if (job_->is_finished()) return;
         job_->timings.synthesis += elapsed();
         if (failure) return state().fail(*job_, failure->message);
@@ -37,10 +38,9 @@ public:
         report_progress(state(), *job_);
     }
 
-private:
     void run(const Pause& /*pause*/) override {
         const filecoin::Request request = std::move(job_->request);
-        input_ = state().prover.check(request, *job_->timeline);
+        input_ = state().prover.check(request, timeline());
     }
 
     JobPointer job_;
@@ -48,26 +48,26 @@ private:
     std::unique_ptr<const Input> input_;
 };
 
-class Solve final : public Step {
+class Solve final : public JobStep {
 public:
     Solve(State& state, JobPointer job)
-        : Step(state),
+        : JobStep(state, Activity::Kind::solving, {{job, first_in(*job, Phase::waiting)}}),
           job_(std::move(job)),
-          index_(first_in(*job_, Phase::waiting)),
+          index_(members().front().index),
           circuit_(state.keys.find(job_->input->circuit)->circuit) {
         partition().enter(Phase::solving);
         partition().memory = state.budget.take(work_account(job_->kind), circuit_->sizes().witness);
     }
 
-    void finish(const std::optional<Failure>& failure) override {
+private:
+    void conclude(const std::optional<Failure>& failure) override {
         job_->timings.synthesis += elapsed();
         if (failure) return state().fail(*job_, failure->message);
         partition().enter(Phase::solved);
     }
 
-private:
     void run(const Pause& /*pause*/) override {
-        const trace::Scope span(*job_->timeline, "witness", fmt::format("partition={}", index_));
+        const trace::Scope span(timeline(), "witness", fmt::format("partition={}", index_));
         partition().draft = circuit_->solve(*job_->input, index_);
     }
 
@@ -78,17 +78,18 @@ private:
     std::shared_ptr<const Circuit> circuit_;
 };
 
-class Verify final : public Step {
+class Verify final : public JobStep {
 public:
     Verify(State& state, JobPointer job)
-        : Step(state),
+        : JobStep(state, Activity::Kind::verification, {{job, first_in(*job, Phase::awaiting_verification)}}),
           job_(std::move(job)),
-          index_(first_in(*job_, Phase::awaiting_verification)),
+          index_(members().front().index),
           key_(*partition().key->copies[partition().device].key) {
         partition().enter(Phase::verifying);
     }
 
-    void finish(const std::optional<Failure>& failure) override {
+private:
+    void conclude(const std::optional<Failure>& failure) override {
         if (failure) return state().fail(*job_, failure->message);
         if (!proof_) return reject();
         if (job_->is_finished()) return;
@@ -100,10 +101,11 @@ public:
             state().jobs.finish(*job_, Outcome::completed, {}, state().now());
     }
 
-private:
+    bool has_result() const override { return proof_.has_value(); }
+
     void run(const Pause& /*pause*/) override {
         const std::unique_ptr<Draft> draft = std::move(partition().draft);  // So that it is freed outside the lock.
-        proof_ = key_.conclude(*job_->input, index_, *draft, *job_->timeline);
+        proof_ = key_.conclude(*job_->input, index_, *draft, timeline());
     }
 
     /// The request passed its check, so the fault is in the device, the key or the witness. All are tried afresh.

@@ -25,6 +25,8 @@ struct Submission {
     std::string request_id{};
     std::optional<Priority> priority{};  ///< If empty, the kind's usual one.
     filecoin::Request request{};
+    /// What the request has been through already. The job begins with the first of them.
+    std::vector<trace::Span> spans{};
 };
 
 /// Names one wait for a job. None is 0.
@@ -55,13 +57,36 @@ enum class Outcome : uint8_t {
     timed_out,  ///< Of a wait. The job goes on.
 };
 
+constexpr std::string_view name(Outcome outcome) {
+    return std::array{"completed", "failed", "cancelled", "timed_out"}[static_cast<size_t>(outcome)];
+}
+
+using Time = trace::Clock::time_point;
+
+/// One step of a job, or of one of its partitions.
+struct Activity {
+    enum class Kind : uint8_t { checking, solving, quotient, sums, verification };
+
+    Kind kind;
+    size_t partition = 0;
+    std::optional<size_t> device{};
+    size_t shared_by = 1;  ///< The partitions, of all jobs, that the step serves.
+    Time start{};
+    std::optional<Time> end{};  ///< Empty while it runs.
+    bool succeeded = false;
+};
+
+constexpr std::string_view name(Activity::Kind kind) {
+    return std::array{"checking", "solving", "quotient", "sums", "verification"}[static_cast<size_t>(kind)];
+}
+
 /// `synthesis` and `device` add up all partitions and overlap, so their sum may exceed `total`.
 struct Timings {
     trace::Seconds queue_wait{};  ///< From submission to its first use of a device, less `key_load`.
     trace::Seconds key_load{};    ///< While it waited for a key that was being loaded.
     trace::Seconds synthesis{};   ///< Decoding, checking and making witnesses.
     trace::Seconds device{};      ///< Quotients and sums.
-    trace::Seconds total{};       ///< From submission to the result.
+    trace::Seconds total{};       ///< From the request's first byte to the result.
 };
 
 struct Result {
@@ -71,12 +96,15 @@ struct Result {
     std::string proof{};  ///< If completed: 192 bytes for each partition.
     std::string error{};  ///< Otherwise: why not.
     Timings timings{};
+    Time finished{};
+    size_t partitions = 0;
 
     std::optional<filecoin::CircuitId> circuit{};                  ///< Once the request has passed its check.
     std::shared_ptr<const filecoin::Statement> statement{};        ///< Likewise.
     std::shared_ptr<const groth16::VerifyingKey> verifying_key{};  ///< If completed.
-    /// Never null. After a cancellation, the slice that was running may still add to it.
-    std::shared_ptr<const trace::Timeline> timeline{};
+    /// These two are empty if the result is a stored one. A step that was cut short has left no spans.
+    std::vector<Activity> activities{};
+    std::vector<trace::Span> spans{};
 };
 
 using OnResult = std::function<void(const Result&)>;

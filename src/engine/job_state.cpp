@@ -30,6 +30,12 @@ size_t Job::count(Partition::Phase first, Partition::Phase last) const {
     });
 }
 
+void Job::stop_waiting(Time now) {
+    Time since = submitted;
+    for (const Activity& activity : activities) since = std::max(since, activity.end.value_or(now));
+    if (since < now) spans.push_back({"queue", {}, {}, since, now, trace::Rank::waiting});
+}
+
 std::optional<Bytes32> fingerprint(const Submission& submission) {
     if (submission.request_id.empty()) return std::nullopt;
     // Naming every member makes a new one a compile error here.

@@ -51,6 +51,8 @@ struct Job {
     size_t count(Partition::Phase first, Partition::Phase last) const;
     size_t count(Partition::Phase only) const { return count(only, only); }
     bool is_running() const { return count(Partition::Phase::waiting) != partitions.size(); }
+    /// Unless a step of it is running, adds the time since the last one to its spans.
+    void stop_waiting(Time now);
 
     std::string id;
     std::optional<Bytes32> fingerprint;  ///< Of the request and its id, if it has an id.
@@ -73,11 +75,13 @@ struct Job {
     /// The devices on which it waits for others to free memory, and since when. A partition's sums there end the wait.
     std::map<size_t, Time> short_of_room_since;
 
+    Time began{};  ///< With the request's first byte.
     Time submitted{};
     Time checked_at{};
     bool reached_device = false;
     Timings timings;
-    const std::shared_ptr<trace::Timeline> timeline = std::make_shared<trace::Timeline>();
+    std::vector<Activity> activities;  ///< By their start.
+    std::vector<trace::Span> spans;
 };
 
 /// SHA-256 of the id and of every field of the request. Nothing if the id is empty.

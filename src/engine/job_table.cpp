@@ -25,9 +25,10 @@ Result result_of(const Job& job, Outcome outcome, std::string error, Time now) {
                   .outcome = outcome,
                   .error = std::move(error),
                   .timings = job.timings,
-                  .timeline = job.timeline};
-    result.timings.total = now - job.submitted;
-    if (!job.reached_device) result.timings.queue_wait = result.timings.total - job.timings.key_load;
+                  .finished = now,
+                  .partitions = job.partitions.size()};
+    result.timings.total = now - job.began;
+    if (!job.reached_device) result.timings.queue_wait = now - job.submitted - job.timings.key_load;
     if (job.input) {
         result.circuit = job.input->circuit;
         result.statement = job.input->statement;
@@ -75,15 +76,20 @@ void JobTable::raise_priority(Job& job, Priority priority) {
 void JobTable::finish(Job& job, Outcome outcome, std::string error, Time now) {
     if (job.is_finished()) return;
     job.phase = Job::Phase::finished;
-    const Result result = result_of(job, outcome, std::move(error), now);
+    Result result = result_of(job, outcome, std::move(error), now);
     record(result);
+    results_.push_back({job.fingerprint, result});
+    if (results_.size() > result_limit_) results_.pop_front();
+
+    job.stop_waiting(now);
+    job.spans.push_back({"job", std::string(name(job.kind)), {}, job.began, now, trace::Rank::job_frame});
+    result.activities = job.activities;
+    result.spans = std::move(job.spans);
     outbox_.post(outbox_.observer().job_finished, result);
     for (auto& [id, waiter] : waiters_) {
         if (waiter.job == &job) outbox_.post(std::move(waiter.wait.on_result), result);
     }
     std::erase_if(waiters_, [&](const auto& entry) { return entry.second.job == &job; });
-    results_.push_back({job.fingerprint, result});
-    if (results_.size() > result_limit_) results_.pop_front();
     queue_.erase(queue_.begin() + static_cast<ptrdiff_t>(position(job)));
 }
 

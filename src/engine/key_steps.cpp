@@ -14,13 +14,17 @@ protected:
     StoredKey& key() const { return *key_; }
 
     /// Charges this step's time to the jobs that had no copy to work with meanwhile.
-    void charge_waiting_jobs(const std::string& stage) {
+    void charge_waiting_jobs(const std::string& stage, const std::vector<trace::Span>& parts = {}) {
         if (state().live_copy(key()) != nullptr) return;
         for (const JobPointer& job : state().jobs.queue()) {
             if (!job->needs(key().id)) continue;
-            const trace::Span span{stage, key().id.name(), "keys", std::max(began(), job->checked_at), state().now()};
-            job->timings.key_load += span.end - span.start;
-            job->timeline->add(span);
+            const Time since = std::max(began(), job->checked_at);
+            job->timings.key_load += state().now() - since;
+            job->spans.push_back({stage, key().id.name(), {}, since, state().now(), trace::Rank::loading});
+            for (const trace::Span& part : parts) {
+                if (part.start < since) continue;
+                job->spans.push_back({part.name, part.detail, {}, part.start, part.end, trace::Rank::loading});
+            }
         }
     }
 
@@ -97,7 +101,7 @@ public:
     }
 
     void finish(const std::optional<Failure>& failure) override {
-        charge_waiting_jobs("key.load");
+        charge_waiting_jobs("key.load", timeline_.spans());
         state().keys.memory_changed();
         state().devices[device_].trim_at = state().now() + state().settings.trim_idle;
         if (!failure) return install();
@@ -108,7 +112,7 @@ public:
 
 private:
     void run(const Pause& pause) override {
-        loaded_ = key().circuit->load(device_, sibling_, host_limit_, [&](uint64_t done, uint64_t total) {
+        loaded_ = key().circuit->load(device_, sibling_, host_limit_, timeline_, [&](uint64_t done, uint64_t total) {
             done_ = done;
             total_ = total;
             pause();
@@ -136,6 +140,7 @@ private:
     uint64_t host_limit_;
     uint64_t done_ = 0;
     uint64_t total_ = 0;
+    trace::Timeline timeline_;
     std::unique_ptr<Key> loaded_;
     groth16::Footprint footprint_;
 };

@@ -6,8 +6,6 @@
 
 namespace cuzk::engine {
 
-using Time = trace::Clock::time_point;
-
 /// What one more copy of a key would take. It goes stale whenever memory changes hands.
 struct Measurement {
     enum class Verdict : uint8_t { has_footprint, card_is_full, load_ran_out };

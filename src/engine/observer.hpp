@@ -6,6 +6,15 @@ namespace cuzk::engine {
 
 enum class LogLevel : uint8_t { debug, info, warning, error };
 
+/// A step has begun or ended.
+struct StepEvent {
+    std::string job_id;
+    filecoin::ProofKind kind;
+    std::vector<Activity> activities;  ///< The job's so far,
+    size_t index;                      ///< of which this is the one.
+    std::vector<trace::Span> spans;    ///< The step's, if it has ended.
+};
+
 /// What the engine tells its owner. Any member may be empty. They are called like all of the engine's callbacks.
 struct Observer {
     /// One line, in which users' text has been through `quote`.
@@ -14,6 +23,8 @@ struct Observer {
     std::function<void(filecoin::CircuitId, uint64_t done, uint64_t total)> key_progress{};
     /// `done` of `total` partitions have been verified. Also called with 0, once the request has passed its check.
     std::function<void(const std::string& job_id, size_t done, size_t total)> job_progress{};
+    /// For each partition that a step serves, while its job is unfinished.
+    std::function<void(const StepEvent&)> step{};
     /// Once for each job, however it ended, before those who wait for it are told.
     OnResult job_finished{};
     /// The last device has been retired, and every job has failed. The process should exit with an error.

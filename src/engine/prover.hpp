@@ -57,7 +57,7 @@ public:
     /// As in groth16::Backend. `sibling` is the same key on another device, or null.
     virtual groth16::Footprint footprint(size_t device, const Key* sibling) const = 0;
     /// Throws OutOfMemory if the key's footprint on the host would be more than `host_limit`.
-    virtual std::unique_ptr<Key> load(size_t device, const Key* sibling, uint64_t host_limit,
+    virtual std::unique_ptr<Key> load(size_t device, const Key* sibling, uint64_t host_limit, trace::Timeline& timeline,
                                       const trace::Progress& progress) const = 0;
 };
 

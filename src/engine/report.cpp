@@ -29,13 +29,15 @@ JobReport report_job(const Job& job, Time now) {
             .running = job.is_running(),
             .partitions = job.partitions.size(),
             .partitions_done = job.count(Partition::Phase::done),
-            .age = now - job.submitted};
+            .age = now - job.began,
+            .activities = job.activities};
 }
 
 }  // namespace
 
 Status report(const State& state) {
-    Status status{.kinds = state.jobs.totals(),
+    Status status{.now = state.now(),
+                  .kinds = state.jobs.totals(),
                   .memory = state.budget.report(),
                   .key_loads = state.key_loads,
                   .key_evictions = state.key_evictions,

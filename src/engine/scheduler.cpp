@@ -68,6 +68,8 @@ Job& Scheduler::admit(Submission submission, Priority priority, const std::optio
     job->sizes = sizes;
     job->memory = state_.budget.take(account, sizes.queued);
     job->submitted = state_.now();
+    job->spans = std::move(submission.spans);
+    job->began = job->spans.empty() ? job->submitted : job->spans.front().start;
     state_.jobs.add(job, submission.request_id);
     state_.outbox.log(LogLevel::info, fmt::format("job {} ({}) is queued", quote(job->id), name(kind)));
     return *job;
@@ -138,6 +140,7 @@ Status Scheduler::status() const {
     Status status = report(state_);
     status.uptime = state_.now() - started_;
     status.serving = !refusal();
+    status.solvers = std::ranges::count(workers(), Worker::Role::solver, &Worker::role);
     return status;
 }
 

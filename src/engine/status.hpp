@@ -11,6 +11,7 @@ struct DeviceReport {
         std::string job_id;
         filecoin::ProofKind kind;
         size_t partition;
+        Time since;
     };
 
     groth16::DeviceStatus hardware{};  ///< For a retired device, only its name and ordinal.
@@ -44,6 +45,7 @@ struct JobReport {
     size_t partitions = 0;  ///< 0 until the request has been checked.
     size_t partitions_done = 0;
     trace::Seconds age{};
+    std::vector<Activity> activities{};
 };
 
 /// The jobs of one kind: now, and since the start.
@@ -68,6 +70,7 @@ struct MemoryReport {
 };
 
 struct Status {
+    Time now{};
     trace::Seconds uptime{};
     bool serving = false;                 ///< It is not draining, and has a device.
     std::vector<DeviceReport> devices{};  ///< In the order of the backends.
@@ -78,6 +81,7 @@ struct Status {
     uint64_t key_loads = 0;  ///< Since the start, counting each device.
     uint64_t key_evictions = 0;
     size_t stored_results = 0;
+    size_t solvers = 0;  ///< How many witnesses can be made at a time.
 
     const KindReport& of(filecoin::ProofKind kind) const { return kinds[static_cast<size_t>(kind)]; }
 };

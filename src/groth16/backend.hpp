@@ -60,6 +60,8 @@ struct Placement {
     /// The card may have filled since `footprint` was asked. If the key would now take more host memory than this,
     /// `place` throws OutOfMemory.
     std::optional<uint64_t> host_limit{};
+    /// For the spans of `place`, if they are wanted.
+    trace::Timeline* timeline = nullptr;
 };
 
 struct DeviceStatus {

@@ -1,5 +1,6 @@
 find_package(tomlplusplus REQUIRED)
 find_package(prometheus-cpp REQUIRED)
+find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 
@@ -11,22 +12,33 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(cuzk_server STATIC ${sources})
 target_link_libraries(cuzk_server
   PUBLIC cuzk_engine cuzk_cpu cuzk_cuda
-  PRIVATE cuzk_warnings OpenSSL::Crypto tomlplusplus::tomlplusplus prometheus-cpp::core)
+  PRIVATE cuzk_warnings OpenSSL::Crypto tomlplusplus::tomlplusplus prometheus-cpp::core nlohmann_json::nlohmann_json)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
+
+foreach(type html css js)
+  file(READ http/page.${type} page_${type})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS http/page.${type})
+endforeach()
+configure_file(http/page_files.hpp.in ${generated}/page_files.hpp @ONLY)
+cuzk_layer(http http nlohmann_json::nlohmann_json PUBLIC cuzk_server)
+target_include_directories(cuzk_http SYSTEM PRIVATE ${generated} ${HTTPLIB_INCLUDE_DIR})
+
 set(proving cuzk/v1/proving)
+set(diagnostics cuzk/v1/diagnostics)
 set(health grpc/health/v1/health)
-set(stubs ${proving}.pb.cc ${proving}.grpc.pb.cc ${health}.pb.cc)
+set(stubs ${proving}.pb.cc ${proving}.grpc.pb.cc ${diagnostics}.pb.cc ${diagnostics}.grpc.pb.cc ${health}.pb.cc)
 list(TRANSFORM stubs PREPEND ${generated}/)
 list(TRANSFORM stubs REPLACE "cc$" "h" OUTPUT_VARIABLE stub_headers)
+file(GLOB_RECURSE protos ${PROJECT_SOURCE_DIR}/proto/*.proto)
 add_custom_command(
   OUTPUT ${stubs} ${stub_headers}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
-  COMMAND protobuf::protoc --cpp_out=${generated} ${proving}.proto ${health}.proto
+  COMMAND protobuf::protoc --cpp_out=${generated} ${proving}.proto ${diagnostics}.proto ${health}.proto
   COMMAND protobuf::protoc --grpc_out=${generated} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
-          ${proving}.proto
+          ${proving}.proto ${diagnostics}.proto
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/proto
-  DEPENDS ${PROJECT_SOURCE_DIR}/proto/${proving}.proto ${PROJECT_SOURCE_DIR}/proto/${health}.proto)
+  DEPENDS ${protos})
 add_library(cuzk_proto STATIC ${stubs})
 target_include_directories(cuzk_proto SYSTEM PUBLIC ${generated})
 target_link_libraries(cuzk_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)

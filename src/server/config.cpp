@@ -82,6 +82,23 @@ log::Level log_level(const Value& value) {
     throw InputError(fmt::format("{} is not debug, info, warn, error or off", quote(value.text())));
 }
 
+log::Format log_format(const Value& value) {
+    if (value.text().empty() || value.is("text") || value.is("pretty")) return log::Format::text;
+    if (value.is("json")) return log::Format::json;
+    throw InputError(fmt::format("{} is not text or json", quote(value.text())));
+}
+
+std::optional<TcpAddress> status_address(const Value& value) {
+    if (value.text().empty()) return std::nullopt;
+    const Address address = parse_address(value.text());
+    if (const auto* tcp = std::get_if<TcpAddress>(&address)) return *tcp;
+    throw InputError(fmt::format("{} is not host:port", quote(value.text())));
+}
+
+unsigned widest_window(const Value& value) {
+    return value.is("auto") ? cuda::Handicaps{}.widest_window : static_cast<unsigned>(value.number(5, 22));
+}
+
 Network network(const Value& value) { return Network::parse(value.text()); }
 int ordinal(const Value& value) { return static_cast<int>(value.number(0, INT32_MAX)); }
 filecoin::CircuitId circuit(const Value& value) { return filecoin::CircuitId::parse(value.text()); }
@@ -114,10 +131,7 @@ constexpr auto keys = std::to_array<Key>({
     {"daemon.tls_certificate", strict, [](C c, V v) { c.tls.certificate = v.text(); }},
     {"daemon.tls_key", strict, [](C c, V v) { c.tls.key = v.text(); }},
     {"daemon.tls_client_ca", strict, [](C c, V v) { c.tls.peer_authority = v.text(); }},
-    {"daemon.status_listen", unused,
-     [](C c, V v) {
-         if (!v.text().empty()) c.warnings.emplace_back("daemon.status_listen is set, but there is no HTTP server");
-     }},
+    {"daemon.status_listen", lenient, [](C c, V v) { c.status_listen = status_address(v); }},
 
     {"memory.total_budget", lenient,
      [](C c, V v) { c.engine.memory_budget = v.is("auto") ? std::nullopt : std::optional(v.size()); }},
@@ -160,7 +174,10 @@ constexpr auto keys = std::to_array<Key>({
     {"srs.preload", lenient, [](C c, V v) { c.engine.preload = v.list(circuit); }},
 
     {"logging.level", lenient, [](C c, V v) { c.log_level = log_level(v); }},
-    {"logging.format", unused, any_text},
+    {"logging.format", lenient, [](C c, V v) { c.log_format = log_format(v); }},
+
+    {"diagnosis.msm_window", strict, [](C c, V v) { c.devices.handicaps.widest_window = widest_window(v); }},
+    {"diagnosis.pin_keys", strict, [](C c, V v) { c.devices.handicaps.unpinned = !v.flag(); }},
 });
 
 const Key* find_key(std::string_view name) {
@@ -178,6 +195,7 @@ std::string describe_unknown(const Setting& setting) {
 
 void apply(Config& config, const Key& key, const Setting& setting) {
     key.apply(config, Value(setting.value));
+    if (key.standing == strict || key.standing == lenient) config.given[setting.key] = value_text(setting);
     if (key.standing == deprecated) {
         config.warnings.push_back(fmt::format("{}: {} is deprecated and has no effect", setting.origin, key.name));
     }

@@ -1,6 +1,8 @@
 // What the settings mean. docs/configuration.md is the reference.
 #pragma once
 
+#include <map>
+
 #include "engine/settings.hpp"
 #include "server/devices.hpp"
 #include "server/listener.hpp"
@@ -12,6 +14,7 @@ namespace cuzk::server {
 
 struct Config {
     Address listen = UnixAddress{"/run/curio/cuzk.sock"};
+    std::optional<TcpAddress> status_listen{};
     Access access{};
     TlsFiles tls{};
     DeviceSettings devices{};
@@ -19,7 +22,10 @@ struct Config {
     engine::Settings engine{};
     size_t threads = 0;  ///< 0 for all cores.
     log::Level log_level = log::Level::info;
+    log::Format log_format = log::Format::text;
 
+    /// The keys that were set and have an effect, each with its value as text.
+    std::map<std::string, std::string> given{};
     /// For the caller to log, once it has set up the log.
     std::vector<std::string> warnings{};
 };

@@ -18,7 +18,7 @@ Devices open_cards(const DeviceSettings& settings, const Driver& driver) {
     std::string last_failure;
     for (const int ordinal : ordinals) {
         try {
-            cards.push_back(driver.open({.ordinal = ordinal, .vram_limit = settings.vram_limit}));
+            cards.push_back(driver.open({ordinal, settings.vram_limit, settings.handicaps}));
             const groth16::DeviceStatus card = cards.back()->status();
             log::info("using card {}: {}, {} free of {}", ordinal, card.name, format_size(card.vram_free),
                       format_size(card.vram_total));

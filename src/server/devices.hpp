@@ -12,6 +12,7 @@ struct DeviceSettings {
     /// Empty for all cards. One that is listed twice becomes two devices.
     std::vector<int> ordinals{};
     uint64_t vram_limit = 0;  ///< For each device. 0 is no limit.
+    cuda::Handicaps handicaps{};
 };
 
 /// The way to the cards, which tests replace.

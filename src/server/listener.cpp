@@ -46,8 +46,7 @@ struct Endpoint {
         const int status = getnameinfo(raw(), size, host.data(), host.size(), port.data(), port.size(),
                                        NI_NUMERICHOST | NI_NUMERICSERV);
         invariant(status == 0, "a TCP socket has a numeric address");
-        // A link-local address ends in its interface, as %eth0.
-        return {std::string(split(host.data(), '%')[0]), static_cast<uint16_t>(parse_number(port.data()))};
+        return {host.data(), static_cast<uint16_t>(parse_number(port.data()))};
     }
 };
 
@@ -75,6 +74,15 @@ void remove_stale_socket(const fs::path& path) {
 }
 
 }  // namespace
+
+bool Access::admits(std::string_view host) const {
+    // A link-local address ends in its interface, as %eth0.
+    const std::optional<Ip> ip = Ip::parse(host.substr(0, host.find('%')));
+    const auto holds_it = [&](const Network& network) { return ip && network.contains(*ip); };
+    if (allowed_networks.empty() || std::ranges::any_of(allowed_networks, holds_it)) return true;
+    log::warning("refused a connection from {}, which is not in daemon.allowed_networks", host);
+    return false;
+}
 
 Listener::Listener(Address address, Access access) : address_(std::move(address)), access_(std::move(access)) {
     if (auto* tcp = std::get_if<TcpAddress>(&address_)) {
@@ -141,12 +149,7 @@ Descriptor Listener::accept_one() const {
     }
     if (!connection || std::holds_alternative<UnixAddress>(address_)) return connection;
 
-    const std::string host = peer.tcp().host;
-    const auto holds_peer = [ip = Ip::parse(host).value()](const Network& network) { return network.contains(ip); };
-    if (!access_.allowed_networks.empty() && std::ranges::none_of(access_.allowed_networks, holds_peer)) {
-        log::warning("refused a connection from {}, which is not in daemon.allowed_networks", host);
-        return Descriptor();
-    }
+    if (!access_.admits(peer.tcp().host)) return Descriptor();
     switch_on(connection, IPPROTO_TCP, TCP_NODELAY);
     return connection;
 }

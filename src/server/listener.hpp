@@ -17,6 +17,9 @@ struct Access {
     std::filesystem::perms socket_mode{0660};
     /// For TCP. If there are none, anyone may connect.
     std::vector<Network> allowed_networks{};
+
+    /// Of a numeric address. A refusal is logged.
+    bool admits(std::string_view host) const;
 };
 
 class Listener {

@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 
+#include "server/json.hpp"
 #include "server/line_writer.hpp"
 #include "server/text.hpp"
 
@@ -15,16 +16,31 @@ namespace {
 
 std::atomic<Level> threshold = Level::info;
 
-LineWriter* daemon_log = nullptr;
+/// Set once, before other threads log.
+struct {
+    Format format = Format::text;
+    LineWriter* messages = nullptr;
+    LineWriter* timing = nullptr;
+} daemon;
+
+std::string_view name(Level level) {
+    return std::array{"debug", "info", "warning", "error"}.at(static_cast<size_t>(level));
+}
+
+std::string daemon_line(Level level, std::string_view message) {
+    const std::string time =
+        fmt::format("{:%FT%T}Z", std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()));
+    if (daemon.format == Format::text) return fmt::format("{} {:7} cuzk: {}", time, name(level), one_line(message));
+    return json_text({{"time", time}, {"level", name(level)}, {"message", message}});
+}
 
 void emit(Level level, std::string_view message) {
-    const std::string_view name = std::array{"debug", "info", "warning", "error"}.at(static_cast<size_t>(level));
-    if (daemon_log == nullptr) {
-        static_cast<void>(std::fputs(fmt::format("{}: {}\n", name, one_line(message)).c_str(), stderr));
+    if (daemon.messages == nullptr) {
+        static_cast<void>(std::fputs(fmt::format("{}: {}\n", name(level), one_line(message)).c_str(), stderr));
         return;
     }
-    const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-    daemon_log->write(fmt::format("{:%FT%T}Z {:7} cuzk: {}\n", now, name, one_line(message)));
+    daemon.messages->add(daemon_line(level, message));
+    daemon.messages->flush();
 }
 
 std::optional<Level> parse_level(std::string_view text) {
@@ -54,12 +70,23 @@ std::optional<Level> parse_filter(std::string_view filter) {
 
 void set_level(Level level) { threshold = level; }
 
-void use_daemon_format() { daemon_log = &LineWriter::start(STDOUT_FILENO); }
+void use_daemon_format(Format format) {
+    const auto notice = [](uint64_t lost) {
+        return daemon_line(Level::warning, fmt::format("{} lines were lost", lost));
+    };
+    daemon = {format, &LineWriter::start(STDOUT_FILENO, notice), &LineWriter::start(STDERR_FILENO, notice)};
+}
 
 void write(Level level, std::string_view message) {
     if (level >= threshold) emit(level, message);
 }
 
 void announce(std::string_view message) { emit(Level::info, message); }
+
+void timing(std::string line) { daemon.timing->add(std::move(line)); }
+
+void flush_timing() { daemon.timing->flush(); }
+
+uint64_t lost_lines() { return daemon.messages != nullptr ? daemon.messages->lost() + daemon.timing->lost() : 0; }
 
 }  // namespace cuzk::server::log

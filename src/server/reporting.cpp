@@ -4,6 +4,7 @@
 #include <prometheus/text_serializer.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "server/log.hpp"
 
@@ -22,13 +23,14 @@ public:
         families_.push_back({"cuzk_" + name, help, type, {}});
     }
 
-    /// `count` is a summary's.
+    /// The number is the value, or the sum of a summary or histogram.
     template <class Number>
-    void add(Labels labels, Number number, uint64_t count = 0) {
+    prometheus::ClientMetric& add(Labels labels, Number number) {
         prometheus::ClientMetric& metric = families_.back().metric.emplace_back();
         metric.label = std::move(labels);
-        metric.counter.value = metric.gauge.value = metric.summary.sample_sum = static_cast<double>(number);
-        metric.summary.sample_count = count;
+        metric.counter.value = metric.gauge.value = metric.untyped.value = metric.summary.sample_sum =
+            metric.histogram.sample_sum = static_cast<double>(number);
+        return metric;
     }
 
     template <class Number>
@@ -59,7 +61,8 @@ void add_jobs(Page& page, const engine::Status& status) {
         return sum;
     };
     const auto by_kind = [&](const std::string& name, const std::string& help, uint64_t KindReport::* member) {
-        page.family(counter, name, help);
+        // Two names are the Rust daemon's, and lack the ending that a counter must have.
+        page.family(name.ends_with("_total") ? counter : MetricType::Untyped, name, help);
         for (const auto kind : filecoin::all_kinds) page.add(kind_label(kind), status.of(kind).*member);
     };
     page.single(counter, "proofs_completed_total", "Proofs verified and returned.", total(&KindReport::completed));
@@ -70,7 +73,8 @@ void add_jobs(Page& page, const engine::Status& status) {
     by_kind("proofs_refused_total", "Requests for which the queue had no room.", &KindReport::refused);
     page.family(MetricType::Summary, "proof_duration_seconds", "From submission to a verified proof.");
     for (const auto kind : filecoin::all_kinds) {
-        page.add(kind_label(kind), status.of(kind).total_seconds.count(), status.of(kind).completed);
+        page.add(kind_label(kind), status.of(kind).total_seconds.count()).summary.sample_count =
+            status.of(kind).completed;
     }
     page.single(gauge, "queue_depth", "Jobs that have not begun.", total(&KindReport::pending));
     page.single(gauge, "running_jobs", "Jobs under way.", total(&KindReport::running));
@@ -111,6 +115,20 @@ void add_memory(Page& page, const engine::Status& status) {
     page.single(counter, "key_evictions_total", "Keys unloaded.", status.key_evictions);
 }
 
+void add_stages(Page& page, const StageHistograms& histograms) {
+    page.family(MetricType::Histogram, "stage_seconds", "The time that a completed job spent in a stage.");
+    for (const auto& [key, histogram] : histograms) {
+        Labels labels = kind_label(key.first);
+        labels.push_back({"stage", key.second});
+        auto& metric = page.add(labels, histogram.sum).histogram;
+        for (size_t i = 0; i < histogram.counts.size(); ++i) {
+            metric.sample_count += histogram.counts[i];
+            metric.bucket.push_back(
+                {metric.sample_count, i < Histogram::bounds.size() ? Histogram::bounds[i] : INFINITY});
+        }
+    }
+}
+
 }  // namespace
 
 std::string_view status_name(filecoin::ProofKind kind) {
@@ -118,12 +136,14 @@ std::string_view status_name(filecoin::ProofKind kind) {
     return names[static_cast<size_t>(kind)];
 }
 
-std::string metrics_text(const engine::Status& status) {
+std::string metrics_text(const engine::Status& status, const History& history) {
     Page page;
     page.single(gauge, "uptime_seconds", "Time since the daemon started.", status.uptime.count());
     add_jobs(page, status);
     add_devices(page, status.devices);
     add_memory(page, status);
+    add_stages(page, history.histograms());
+    page.single(counter, "log_lines_lost_total", "Lines that the log's file or pipe did not take.", log::lost_lines());
     return page.text();
 }
 

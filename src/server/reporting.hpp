@@ -3,6 +3,7 @@
 
 #include "engine/observer.hpp"
 #include "engine/status.hpp"
+#include "server/history.hpp"
 
 namespace cuzk::server {
 
@@ -10,7 +11,7 @@ namespace cuzk::server {
 std::string_view status_name(filecoin::ProofKind kind);
 
 /// In Prometheus's text format. No label holds anything that a caller chose.
-std::string metrics_text(const engine::Status& status);
+std::string metrics_text(const engine::Status& status, const History& history);
 
 /// For `engine::Observer::log`.
 void log_engine_message(engine::LogLevel level, const std::string& message);

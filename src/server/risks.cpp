@@ -19,6 +19,10 @@ std::vector<std::string> risks(const Config& config, const Address& bound) {
             fmt::format("anyone who can reach {} can use this daemon: set daemon.allowed_networks, or mutual TLS",
                         to_string(bound)));
     }
+    if (config.status_listen && !is_local(*config.status_listen) && config.access.allowed_networks.empty()) {
+        found.push_back(fmt::format("anyone who can reach {} can see this daemon's jobs: set daemon.allowed_networks",
+                                    to_string(*config.status_listen)));
+    }
     const engine::KeySettings& keys = config.engine.keys;
     if (keys.test_key_seed || keys.test_keys) {
         found.emplace_back("test keys are allowed, and the chain rejects proofs made with them");

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/overloaded.hpp"
 #include "server/text.hpp"
 
 namespace cuzk::server {
@@ -46,6 +47,21 @@ std::vector<Setting> read_settings(const std::filesystem::path& file) try {
     return settings;
 } catch (const toml::parse_error& error) {
     throw InputError(fmt::format("{}:{}: {}", file.string(), error.source().begin.line, error.description()));
+}
+
+std::string value_text(const Setting& setting) {
+    const auto spell = [](const Setting::Scalar& scalar) {
+        return std::visit(Overloaded{[](std::monostate) { return std::string(); },
+                                     [](const auto& value) { return fmt::to_string(value); }},
+                          scalar);
+    };
+    if (const auto* scalar = std::get_if<Setting::Scalar>(&setting.value)) return spell(*scalar);
+    std::string items;
+    for (const Setting::Scalar& item : std::get<std::vector<Setting::Scalar>>(setting.value)) {
+        items += (items.empty() ? "" : ",") +
+                 (std::holds_alternative<std::string>(item) ? '"' + spell(item) + '"' : spell(item));
+    }
+    return '[' + items + ']';
 }
 
 Setting parse_assignment(std::string_view text) {

@@ -22,6 +22,9 @@ struct Setting {
 /// Throws InputError, which gives the line of a syntax error.
 std::vector<Setting> read_settings(const std::filesystem::path& file);
 
+/// As `parse_assignment` would read it.
+std::string value_text(const Setting& setting);
+
 /// From "section.key=value". The value is TOML, but a string needs no quotes. Throws InputError.
 Setting parse_assignment(std::string_view text);
 

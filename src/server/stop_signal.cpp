@@ -15,8 +15,8 @@ StopSignal::StopSignal() {
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    // A log pipe that closes must not end the proofs.
-    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+    // A log pipe that closes, or a log file that reaches its limit, must not end the proofs.
+    for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
 
     watcher_ = std::jthread([this, signals](const std::stop_token& finished) {
         int number = 0;

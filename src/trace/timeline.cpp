@@ -1,10 +1,18 @@
 #include "trace/timeline.hpp"
 
+#include <fmt/format.h>
+#include <pthread.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <array>
 
 namespace cuzk::trace {
+namespace {
+
+/// The most that Linux keeps of a thread's name.
+constexpr size_t longest_name = 15;
+
+}  // namespace
 
 void Timeline::add(Span span) {
     const std::scoped_lock lock(mutex_);
@@ -16,22 +24,16 @@ std::vector<Span> Timeline::spans() const {
     return spans_;
 }
 
-std::vector<Stage> Timeline::stages() const {
-    std::vector<Span> all = spans();
-    std::ranges::stable_sort(all, {}, &Span::start);
-    std::vector<Stage> stages;
-    for (const Span& span : all) {
-        auto stage = std::ranges::find(stages, span.name, &Stage::name);
-        if (stage == stages.end()) stage = stages.insert(stage, Stage{.name = span.name});
-        ++stage->count;
-        stage->total += span.end - span.start;
-    }
-    return stages;
+void name_thread(const std::string& name) { pthread_setname_np(pthread_self(), name.substr(0, longest_name).c_str()); }
+
+std::string thread_track() {
+    std::array<char, longest_name + 1> name{};
+    pthread_getname_np(pthread_self(), name.data(), name.size());
+    return fmt::format("{} (thread {})", name.data(), gettid());
 }
 
 Scope::Scope(Timeline& timeline, std::string name, std::string detail)
-    : timeline_(timeline),
-      span_{std::move(name), std::move(detail), "thread " + std::to_string(gettid()), Clock::now(), {}} {}
+    : timeline_(timeline), range_(name), span_{std::move(name), std::move(detail), thread_track(), Clock::now(), {}} {}
 
 Scope::~Scope() {
     span_.end = Clock::now();

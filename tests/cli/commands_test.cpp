@@ -95,7 +95,7 @@ TEST_F(Commands, OnlyATerminalGetsAProgressBar) {
     if (!terminal || unlockpt(terminal.number()) != 0 || ptsname_r(terminal.number(), text.data(), text.size()) != 0) {
         GTEST_SKIP() << "there are no pseudo-terminals here";
     }
-    Process process = start({"circuit", "wpost-2k"}, text.data());
+    Process process = start({"circuit", "wpost-2k"}, {.err = text.data()});
     std::string shown;
     for (ssize_t got = 0; (got = ::read(terminal.number(), text.data(), text.size())) > 0;)
         shown.append(text.data(), got);
@@ -236,8 +236,8 @@ TEST_F(Commands, ProductionSizesNeverFallToTheCpu) {
 TEST_F(Commands, BenchReportsItsFiguresAndKeepsAProofOfTheGivenRequest) {
     const std::string request = sample("wpost-2k", "5");
     EXPECT_THAT(run({"bench", "winning-2k", "--request", request}), exits(1, "is a request of wpost-2k"));
-    ASSERT_THAT(run({"bench", "wpost-2k", "--count", "2", "--request", request, "--keep", path("kept"), "--json",
-                     path("bench.json"), "--set", "scheduler.max_queued_jobs=1"}),
+    ASSERT_THAT(run({"bench", "wpost-2k", "--repeat", "1", "--count", "2", "--request", request, "--keep", path("kept"),
+                     "--json", path("bench.json"), "--set", "scheduler.max_queued_jobs=1"}),
                 exits(0, "a proof, over 2"));
     EXPECT_TRUE(holds(rpc::read_request(request).request, read("kept/proof.bin")));
     const std::string json = read("bench.json");

@@ -59,17 +59,22 @@ testing::Matcher<const Finished&> exits(int status, const std::string& text) {
                  testing::Field(status == 0 ? &Finished::out : &Finished::err, testing::HasSubstr(text)));
 }
 
-Process::Process(Words command, Words variables, const fs::path& stderr_device) {
+bool is_installed(const std::string& program) {
+    return Process({"sh", "-c", "command -v " + program}, {}).wait().status == 0;
+}
+
+Process::Process(Words command, Words variables, const Redirection& redirection) {
     for (const std::string name : {"PATH", "LD_LIBRARY_PATH"}) {
         if (const auto value = server::environment(name.c_str())) variables.push_back(name + '=' + *value);
     }
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     const auto redirect = [&](int stream, const fs::path& path) {
-        posix_spawn_file_actions_addopen(&actions, stream, path.c_str(), O_WRONLY | O_CREAT | O_NOCTTY, 0600);
+        posix_spawn_file_actions_addopen(&actions, stream, path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY,
+                                         0600);
     };
-    redirect(STDOUT_FILENO, streams_ / "out");
-    redirect(STDERR_FILENO, stderr_device.empty() ? streams_ / "err" : stderr_device);
+    redirect(STDOUT_FILENO, redirection.out.empty() ? streams_ / "out" : redirection.out);
+    redirect(STDERR_FILENO, redirection.err.empty() ? streams_ / "err" : redirection.err);
     const int error = posix_spawnp(&id_, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
                                    pointers_to(variables).data());
     posix_spawn_file_actions_destroy(&actions);
@@ -99,9 +104,11 @@ size_t Process::threads() const {
 
 std::string Process::out() const { return contents(streams_ / "out"); }
 
+std::string Process::err() const { return contents(streams_ / "err"); }
+
 Finished Process::wait() {
     wait_until("the process ends", [&] { return has_ended(); });
-    return {*status_, out(), contents(streams_ / "err")};
+    return {*status_, out(), err()};
 }
 
 std::string Sandbox::read(const std::string& name) const { return contents(path(name)); }
@@ -111,11 +118,11 @@ std::string Sandbox::write(const std::string& name, std::string_view content) co
     return path(name);
 }
 
-Process Sandbox::start(const Words& words, const fs::path& stderr_device) const {
+Process Sandbox::start(const Words& words, const Redirection& redirection) const {
     const Words defaults = {"CUZK_CONFIG=" + path("cuzk.toml"), "FIL_PROOFS_PARAMETER_CACHE=" + path("production"),
                             "CUDA_VISIBLE_DEVICES="};
     return {Words{fs::read_symlink("/proc/self/exe").replace_filename("cuzk")} + words, defaults + variables,
-            stderr_device};
+            redirection};
 }
 
 Words Sandbox::test_keys() const {
@@ -138,6 +145,14 @@ void Sandbox::start_daemon(const Words& words) {
     wait_until("the daemon is ready", [&] { return announced() || daemon->has_ended(); });
     if (!announced()) throw std::runtime_error("the daemon did not start: " + daemon->wait().err);
     address = *announced();
+    client = std::make_unique<rpc::Client>(server::parse_address(address));
+}
+
+void Sandbox::start_daemon(const Words& words, const Redirection& redirection) {
+    address = "unix://" + path("cuzk.sock");
+    daemon.reset(new Process(start(Words{"--listen", address} + words, redirection)));
+    wait_until("the daemon is ready",
+               [&] { return run({"status", "--addr", address}).status == 0 || daemon->has_ended(); });
     client = std::make_unique<rpc::Client>(server::parse_address(address));
 }
 

@@ -25,11 +25,19 @@ std::ostream& operator<<(std::ostream& stream, const Finished& finished);
 /// Matches a run that ended with `status`, and has `text` on stdout if that is 0, or else on stderr.
 testing::Matcher<const Finished&> exits(int status, const std::string& text = {});
 
+/// Files, pipes or devices in place of the ones that a Process reads back.
+struct Redirection {
+    std::filesystem::path out{}, err{};
+};
+
+/// Whether a program is on the PATH. A test that needs one skips without it, and .ci/run installs them all.
+bool is_installed(const std::string& program);
+
 /// Killed, if it still runs, when this is destroyed.
 class Process {
 public:
     /// `variables`, as NAME=value, are all of its environment but for the search paths.
-    Process(Words command, Words variables, const std::filesystem::path& stderr_device = {});
+    Process(Words command, Words variables, const Redirection& redirection = {});
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();
@@ -38,6 +46,7 @@ public:
     bool has_ended();
     size_t threads() const;
     std::string out() const;
+    std::string err() const;
     Finished wait();
 
 private:
@@ -54,7 +63,7 @@ protected:
     std::string write(const std::string& name, std::string_view content) const;
 
     /// The default configuration is "cuzk.toml", and the default folder of keys is "production".
-    Process start(const Words& words, const std::filesystem::path& stderr_device = {}) const;
+    Process start(const Words& words, const Redirection& redirection = {}) const;
     Finished run(const Words& words) const { return start(words).wait(); }
 
     /// The flags for a folder with the test key of wpost-2k, which is made once for all tests.
@@ -64,6 +73,9 @@ protected:
 
     /// Starts a daemon on the socket "cuzk.sock", unless `words` have it listen elsewhere, and waits until it is ready.
     void start_daemon(const Words& words);
+
+    /// Starts one that logs elsewhere, and so is asked whether it is ready.
+    void start_daemon(const Words& words, const Redirection& redirection);
 
     Words variables;
     std::unique_ptr<Process> daemon;

@@ -8,6 +8,7 @@
 #include "filecoin/mainnet_keys.hpp"
 #include "groth16/key_file.hpp"
 #include "groth16/test_key.hpp"
+#include "support/altered_backend.hpp"
 #include "support/fixtures.hpp"
 
 namespace cuzk::engine {
@@ -53,51 +54,11 @@ bool proves(const Result& result, const std::string& fixture) {
                             filecoin::public_inputs(test::fixture_statement(fixture)), as_bytes(result.proof));
 }
 
-/// The CPU backend, but its first `faulty_loads` keys give a wrong sum, and all claim to be streamed.
-class OddBackend final : public groth16::Backend {
-public:
-    explicit OddBackend(int faulty_loads) : faulty_loads_(faulty_loads) {}
-
-    groth16::DeviceStatus status() const override { return cpu_->status(); }
-    groth16::Footprint footprint(const r1cs::Circuit& circuit, const groth16::Placement& placement) const override {
-        return cpu_->footprint(circuit, placement);
-    }
-    std::unique_ptr<groth16::PlacedKey> place(std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeySource& source,
-                                              const groth16::Placement& placement) override {
-        return std::make_unique<OddKey>(cpu_->place(circuit, source, placement), faulty_loads_-- > 0);
-    }
-    void trim() override { cpu_->trim(); }
-    void multiply_generator(std::span<const Fr> scalars, std::span<G1Affine> points) override {
-        cpu_->multiply_generator(scalars, points);
-    }
-    void multiply_generator(std::span<const Fr> scalars, std::span<G2Affine> points) override {
-        cpu_->multiply_generator(scalars, points);
-    }
-
-private:
-    class OddKey final : public groth16::PlacedKey {
-    public:
-        OddKey(std::unique_ptr<PlacedKey> real, bool faulty) : real_(std::move(real)), faulty_(faulty) {}
-
-        groth16::Footprint footprint() const override { return {real_->footprint().host_bytes, 0, true}; }
-        G1 quotient(const r1cs::Witness& witness, const groth16::Task& task) override {
-            return real_->quotient(witness, task);
-        }
-        std::vector<groth16::Sums> sums(std::span<const r1cs::Witness* const> witnesses,
-                                        const groth16::Task& task) override {
-            std::vector<groth16::Sums> all = real_->sums(witnesses, task);
-            if (faulty_) all.back().l += G1::generator();
-            return all;
-        }
-
-    private:
-        std::unique_ptr<PlacedKey> real_;
-        bool faulty_;
-    };
-
-    std::unique_ptr<groth16::Backend> cpu_ = cpu::open_backend();
-    int faulty_loads_;
-};
+/// Its first `count` quotients are wrong.
+std::shared_ptr<groth16::Backend> faulty_backend(int count) {
+    return std::make_shared<test::AlteredBackend>(
+        [count](const G1& quotient) mutable { return count-- > 0 ? quotient + G1::generator() : quotient; });
+}
 
 class RealProofs : public testing::Test {
 protected:
@@ -120,14 +81,14 @@ TEST_F(RealProofs, AResultHasTheProofAndAllThatChecksIt) {
     EXPECT_EQ(result.verifying_key->encode(), vk_bytes());
     EXPECT_EQ(filecoin::public_inputs(*result.statement), filecoin::public_inputs(test::fixture_statement("wpost-2k")));
     std::vector<std::string> stages;
-    for (const trace::Stage& stage : result.timeline->stages()) stages.push_back(stage.name);
+    for (const trace::Span& span : result.spans) stages.push_back(span.name);
     EXPECT_THAT(stages, testing::IsSupersetOf({"check", "key.load", "witness", "msm.h", "msm.l", "verify"}));
     EXPECT_NE(prove(engine, "wpost-2k").proof, result.proof) << "each proof is blinded anew";
 }
 
 TEST_F(RealProofs, JobsWithOneIdInOneBatchGetTheirOwnProofs) {
     settings.max_batch_size = 3;
-    Engine engine(settings, {std::make_shared<OddBackend>(0)});
+    Engine engine(settings, {faulty_backend(0)});
     std::map<std::string, std::future<Result>> results;
     for (const char* fixture : {"wpost-2k", "wpost-2k-short", "wpost-2k-v1"})
         results[fixture] = start(engine, test::fixture_request(fixture), "wdpost-1000-0-[1 2 3 4 5 6 7 8]");
@@ -145,7 +106,7 @@ TEST_F(RealProofs, ABadRequestFailsBeforeAnyKeyIsRead) {
 }
 
 TEST_F(RealProofs, AWrongSumIsCaughtAndProvedAgainWithTheKeyReloaded) {
-    Engine engine(settings, {std::make_shared<OddBackend>(1)});
+    Engine engine(settings, {faulty_backend(1)});
     EXPECT_TRUE(proves(prove(engine, "wpost-2k"), "wpost-2k"));
     EXPECT_EQ(engine.status().devices[0].bad_proofs, 1);
     EXPECT_EQ(engine.status().key_loads, 2);

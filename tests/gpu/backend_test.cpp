@@ -9,6 +9,8 @@ namespace cuzk::test {
 namespace {
 
 using groth16::ProvingKey;
+using testing::AllOf;
+using testing::Not;
 
 constexpr uint64_t mib = 1 << 20;
 
@@ -45,7 +47,7 @@ TEST_F(CudaBackend, StreamsAKeyWithinItsLimitAndGivesMemoryBack) {
     ProvingKey key(*backend, small.circuit, *small.source);
     EXPECT_TRUE(key.placed().footprint().streamed);
     expect_proof_of_the_cpu(key, 2);
-    EXPECT_THAT(backend->status().vram_held, testing::AllOf(testing::Gt(idle), testing::Le(idle + 4 * mib)));
+    EXPECT_THAT(backend->status().vram_held, AllOf(testing::Gt(idle), testing::Le(idle + 4 * mib)));
     backend->trim();
     EXPECT_EQ(backend->status().vram_held, idle);
 }
@@ -139,6 +141,25 @@ TEST_F(CudaBackend, EvaluatesTheRowsAgainWhereOnlyTwoVectorsFit) {
     const G1 found = ProvingKey(*backend, shape, source).placed().quotient(witness, {timeline});
     EXPECT_EQ(std::ranges::count(timeline.spans(), "rows", &trace::Span::name), 2);
     EXPECT_TRUE(found == ProvingKey(*small.cpu, shape, source).placed().quotient(witness, {timeline}));
+}
+
+TEST_F(CudaBackend, ObeysItsHandicapsAndItsSpansSaySo) {
+    const auto spans_with = [&](const cuda::Handicaps& handicaps) {
+        trace::Timeline spans;
+        const auto backend = cuda::open_backend({0, card->properties().context_bytes + 64 * mib, handicaps});
+        ProvingKey key(*backend, small.circuit, *small.source, {.timeline = &spans});
+        key.placed().quotient(small.witness(10), {spans});
+        expect_proof_of_the_cpu(key, 10);
+        return spans.spans();
+    };
+    const auto has = [](const std::string& name, const std::string& detail = {}) {
+        return testing::Contains(AllOf(testing::Field(&trace::Span::name, name),
+                                       testing::Field(&trace::Span::detail, testing::StartsWith(detail))));
+    };
+    EXPECT_THAT(spans_with({}), AllOf(has("key.pin"), has("stream"), has("stream.copy"), has("ntt", "to_coset"),
+                                      Not(has("msm.h", "window_bits=5 "))));
+    EXPECT_THAT(spans_with({.widest_window = 5, .unpinned = true}),
+                AllOf(Not(has("key.pin")), has("msm.h", "window_bits=5 ")));
 }
 
 using RealCard = OnCard;

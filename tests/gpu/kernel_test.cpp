@@ -50,7 +50,7 @@ protected:
         std::vector<Affine<F>> points(logs.size());
         cpu::multiply_generator<F>(logs, points);
         const size_t bytes = std::span(points).size_bytes();
-        cuda::Stored stored = resident ? cuda::Stored::on_card(*card, bytes) : cuda::Stored::on_host(bytes);
+        cuda::Stored stored = resident ? cuda::Stored::on_card(*card, bytes) : cuda::Stored::on_host(*card, bytes);
         stored.write<Affine<F>>(0, points);
         return stored;
     }

@@ -66,7 +66,8 @@ public:
 private:
     KeyPlan plan(const r1cs::Circuit& circuit, const groth16::Placement& placement) const {
         const KeyPlan chosen =
-            plan_key(circuit, {card_.capacity(), card_.room(), card_.properties().multiprocessors}, placement.urgent);
+            plan_key(circuit, {card_.capacity(), card_.room(), card_.properties().multiprocessors, card_.handicaps()},
+                     placement.urgent);
         card_.require_room(chosen.bytes_where(true) + chosen.scratch.least);
         return chosen;
     }

@@ -9,10 +9,19 @@ namespace cuzk::cuda {
 /// driver.
 int card_count();
 
+/// Ways to run other than the best, for finding the cause of a slowdown.
+struct Handicaps {
+    /// The widest window of an MSM, in bits: 5 or more.
+    unsigned widest_window = 255;
+    /// Whether a key is streamed from ordinary pages.
+    bool unpinned = false;
+};
+
 struct Options {
     int ordinal = 0;
     /// The most that the backend may hold on the card, its CUDA context included. 0 is no limit.
     uint64_t vram_limit = 0;
+    Handicaps handicaps{};
 };
 
 /// Throws DeviceError if the card is missing or this build has no code for it. A card may be opened more than once.

@@ -21,34 +21,38 @@ std::vector<gpu::Chunk> chunks_of(const Bases& bases, size_t chunk_slots) {
 
 void for_each_chunk(Work& work, Arena arena, const Bases& bases, size_t point_bytes, size_t chunk_slots,
                     const std::function<void(const gpu::Chunk&, const std::byte* points)>& use) {
+    const std::vector<gpu::Chunk> chunks = chunks_of(bases, chunk_slots);
+    const auto fetch = [&](const gpu::Chunk& chunk, std::byte* staging) {
+        return bases.points.fetch(work.uploads(), chunk.first_point * point_bytes, chunk.points * point_bytes, staging);
+    };
+    if (bases.points.is_resident()) {
+        for (const gpu::Chunk& chunk : chunks) use(chunk, fetch(chunk, nullptr));
+        return;
+    }
+
     struct Buffer {
-        std::byte* staging = nullptr;
-        const std::byte* points = nullptr;
+        std::byte* points = nullptr;
         Event free, filled;
     };
     std::array<Buffer, 2> buffers;
     for (Buffer& buffer : buffers) {
-        if (!bases.points.is_resident())
-            buffer.staging = arena.take<std::byte>(std::min(chunk_slots, bases.count()) * point_bytes);
+        buffer.points = arena.take<std::byte>(std::min(chunk_slots, bases.count()) * point_bytes);
         work.stream().record(buffer.free);  // Kernels queued earlier may still use this part of the arena.
     }
-
-    const std::vector<gpu::Chunk> chunks = chunks_of(bases, chunk_slots);
-    const auto upload = [&](size_t i) {
-        if (i >= chunks.size()) return;
-        Buffer& buffer = buffers[i % 2];
-        work.uploads().follow(buffer.free);
-        buffer.points = bases.points.fetch(work.uploads(), chunks[i].first_point * point_bytes,
-                                           chunks[i].points * point_bytes, buffer.staging);
-        work.uploads().record(buffer.filled);
-    };
-    upload(0);
+    size_t uploaded = 0;
     for (size_t i = 0; i < chunks.size(); ++i) {
-        upload(i + 1);
-        Buffer& buffer = buffers[i % 2];
-        work.stream().follow(buffer.filled);
-        use(chunks[i], buffer.points);
-        work.stream().record(buffer.free);
+        // The span is the time in which kernels could have run, had the points been there.
+        work.time(work.stream(), "stream", [&] {
+            for (; uploaded < std::min(i + 2, chunks.size()); ++uploaded) {
+                Buffer& buffer = buffers[uploaded % 2];
+                work.uploads().follow(buffer.free);
+                work.time(work.uploads(), "stream.copy", [&] { fetch(chunks[uploaded], buffer.points); });
+                work.uploads().record(buffer.filled);
+            }
+            work.stream().follow(buffers[i % 2].filled);
+        });
+        use(chunks[i], buffers[i % 2].points);
+        work.stream().record(buffers[i % 2].free);
     }
 }
 

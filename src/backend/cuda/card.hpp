@@ -48,6 +48,7 @@ public:
 
     const CardProperties& properties() const { return properties_; }
     int ordinal() const { return options_.ordinal; }
+    const Handicaps& handicaps() const { return options_.handicaps; }
     groth16::DeviceStatus status() const;
 
     /// What could be had if nothing else were on the card.

@@ -68,7 +68,11 @@ std::vector<Sums> Key::sums(std::span<const Witness* const> witnesses, const gro
 
 void Key::run(const groth16::Task& task, const std::function<void(Work&, Arena)>& body) {
     std::optional<ScratchLoan> loan;  // Outlives the work, which may still be running when a pause throws.
-    const CardMemory& scratch = own_scratch_.size() != 0 ? own_scratch_ : loan.emplace(card_, scratch_need_).memory();
+    if (own_scratch_.size() == 0) {
+        const trace::Scope span(task.timeline, "allocate");
+        loan.emplace(card_, scratch_need_);
+    }
+    const CardMemory& scratch = loan ? loan->memory() : own_scratch_;
     Work work(card_, task);
     body(work, Arena(scratch.data(), scratch.size()));
     work.finish();
@@ -92,7 +96,7 @@ void Key::quotient_scalars(Work& work, Arena arena, const Witness& witness, gpu:
         circuit_table_.evaluate_rows(work, arena, circuit, values, {a, b, domain.log_size()});
     };
     const auto transform = [&](Transform which, gpu::Fr* data) {
-        work.begin("ntt");
+        work.begin("ntt", name(which));
         ntt_.run(work, twiddles, which, data);
     };
     const auto multiply_into = [&](gpu::Fr* product) {

@@ -20,8 +20,8 @@ Key::Key(Card& card, std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeyS
             parts_[part] = shared->shared();
             continue;
         }
-        parts_[part] =
-            plan.resident[part] ? Stored::on_card(card, plan.bytes[part]) : Stored::on_host(plan.bytes[part]);
+        parts_[part] = plan.resident[part] ? Stored::on_card(card, plan.bytes[part])
+                                           : Stored::on_host(card, plan.bytes[part], placement.timeline);
         missing[part] = true;
     }
     load(source, missing);

@@ -32,7 +32,12 @@ PerPart<uint64_t> part_sizes(const Circuit& circuit) {
 }
 
 /// The largest of the four phases in key.cpp.
-ScratchNeed scratch_need(const Circuit& circuit, const KeyPlan& plan, uint32_t multiprocessors) {
+ScratchNeed scratch_need(const Circuit& circuit, const KeyPlan& plan, const CardSize& card) {
+    const uint32_t multiprocessors = card.multiprocessors;
+    const auto msm_over = [&](Part part, size_t slots, size_t point_bytes) {
+        return msm_need({slots, plan.bytes[part] / point_bytes, point_bytes, !plan.resident[part], multiprocessors,
+                         card.handicaps.widest_window});
+    };
     const auto fetched = [&](Part part) { return plan.resident[part] ? 0 : Arena::padded(plan.bytes[part]); };
     const auto fields = [](size_t count) { return Arena::padded(count * sizeof(Fr)); };
     const size_t n = circuit.domain().size();
@@ -41,15 +46,12 @@ ScratchNeed scratch_need(const Circuit& circuit, const KeyPlan& plan, uint32_t m
     ScratchNeed need = 2 * fields(n) + fetched(Part::circuit) + fetched(Part::twiddles) + Arena::padded(bit_slots / 8) +
                        fields(circuit.stored_fields) +
                        either(CircuitTable(circuit).rows_need(multiprocessors), {0, fields(n)});
-    need =
-        either(need, fields(n) + msm_need({n - 1, n - 1, sizeof(G1Affine), !plan.resident[Part::h], multiprocessors}));
+    need = either(need, fields(n) + msm_over(Part::h, n - 1, sizeof(G1Affine)));
     for (const QueryParts& parts : query_parts) {
-        const MsmProblem problem{circuit.field_slots(), plan.bytes[parts.fields] / parts.point_bytes(),
-                                 parts.point_bytes(), !plan.resident[parts.fields], multiprocessors};
         need = either(need,
                       fetched(Part::members) + bit_sum_need(bit_slots, 1, !plan.resident[parts.bits], multiprocessors));
-        need = either(
-            need, fetched(Part::members) + fetched(Part::circuit) + fields(circuit.field_slots()) + msm_need(problem));
+        need = either(need, fetched(Part::members) + fetched(Part::circuit) + fields(circuit.field_slots()) +
+                                msm_over(parts.fields, circuit.field_slots(), parts.point_bytes()));
     }
     return need;
 }
@@ -72,18 +74,17 @@ uint64_t KeyPlan::bytes_where(bool on_card) const {
 
 KeyPlan plan_key(const Circuit& circuit, const CardSize& card, bool urgent) {
     KeyPlan plan{part_sizes(circuit), {}, {}};
-    const uint32_t multiprocessors = card.multiprocessors;
     // An urgent key stays for good, so it must not shut the largest circuits out of a card that could hold them.
     const bool modest = urgent && card.capacity >= tuning::largest_circuit_reserve;
     const uint64_t room = less(card.room, modest ? tuning::largest_circuit_reserve : 0);
 
     // Scratch memory comes first: streaming costs little, and small windows cost much.
     const uint64_t reserved =
-        in_granules(scratch_need(circuit, plan, multiprocessors).wanted) + (urgent ? 0 : tuning::urgent_reserve);
+        in_granules(scratch_need(circuit, plan, card).wanted) + (urgent ? 0 : tuning::urgent_reserve);
     for (size_t i = 0; i < plan.bytes.items.size(); ++i) {
         plan.resident.items[i] = in_granules(plan.bytes.items[i]) <= less(room, reserved + plan.bytes_where(true));
     }
-    plan.scratch = scratch_need(circuit, plan, multiprocessors);
+    plan.scratch = scratch_need(circuit, plan, card);
     if (urgent)
         plan.scratch.wanted = std::clamp(less(room, plan.bytes_where(true)), plan.scratch.least, plan.scratch.wanted);
     return plan;

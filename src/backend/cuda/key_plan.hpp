@@ -45,6 +45,7 @@ struct CardSize {
     uint64_t capacity;
     uint64_t room;
     uint32_t multiprocessors;
+    Handicaps handicaps{};
 };
 
 /// If the result's least scratch is more than the room, the circuit cannot be proved there.

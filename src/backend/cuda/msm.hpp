@@ -2,6 +2,8 @@
 // point is uploaded once, whether or not they all fit.
 #pragma once
 
+#include <fmt/format.h>
+
 #include "backend/cuda/bases.hpp"
 #include "backend/cuda/msm_plan.hpp"
 
@@ -9,7 +11,12 @@ namespace cuzk::cuda {
 
 template <class F>
 MsmProblem msm_problem(const Work& work, const Bases& bases) {
-    return {bases.slots, bases.count(), sizeof(Affine<F>), !bases.points.is_resident(), work.multiprocessors()};
+    return {bases.slots,
+            bases.count(),
+            sizeof(Affine<F>),
+            !bases.points.is_resident(),
+            work.multiprocessors(),
+            work.card().handicaps().widest_window};
 }
 
 /// `scalars` are by slot.
@@ -21,7 +28,8 @@ template <class F>
 Point<F> msm(Work& work, Arena arena, const std::string& name, const Bases& bases, const gpu::SignedScalar* scalars) {
     if (bases.count() == 0) return {};
     const MsmPlan plan = plan_msm(msm_problem<F>(work, bases), arena.left());
-    work.begin(name, "windows=" + std::to_string(plan.windows.count) + " chunk=" + std::to_string(plan.chunk_slots));
+    work.begin(name, fmt::format("window_bits={} windows={} chunk={}", plan.windows.bits(0), plan.windows.count,
+                                 plan.chunk_slots));
     return msm<F>(work, arena, plan, bases, scalars);
 }
 

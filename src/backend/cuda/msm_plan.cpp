@@ -14,8 +14,10 @@ constexpr double slowest_plan = 3;
 void for_each_plan(const MsmProblem& problem, const auto& visit) {
     const size_t longest_list = tuning::slice_bytes / problem.point_bytes;
     const size_t largest_chunk = std::min(std::bit_ceil(problem.slots), longest_list);
+    const auto narrow_enough = static_cast<unsigned>(divide_up(gpu::Windows::total_bits, problem.widest_window));
+    const unsigned fewest_windows = std::max(tuning::fewest_windows, narrow_enough);
     for (size_t chunk = std::max<size_t>(1, largest_chunk >> 10); chunk <= largest_chunk; chunk *= 2) {
-        for (unsigned windows = tuning::fewest_windows; windows <= tuning::most_windows; ++windows) {
+        for (unsigned windows = fewest_windows; windows <= tuning::most_windows; ++windows) {
             for (unsigned sorts = 1; sorts < 2 * windows; sorts *= 2) {
                 const MsmPlan plan{
                     {windows}, static_cast<uint32_t>(chunk), static_cast<unsigned>(divide_up(windows, sorts))};

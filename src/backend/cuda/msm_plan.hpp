@@ -12,6 +12,7 @@ struct MsmProblem {
     size_t point_bytes;  ///< 96 or 192.
     bool streamed;
     uint32_t multiprocessors;
+    unsigned widest_window = gpu::Windows::total_bits;
 };
 
 struct MsmPlan {

@@ -10,6 +10,10 @@ namespace cuzk::cuda {
 /// Those that end in coefficients give n times the true ones.
 enum class Transform : uint8_t { from_domain, to_coset, from_coset };
 
+constexpr const char* name(Transform transform) {
+    return std::array{"from_domain", "to_coset", "from_coset"}[static_cast<size_t>(transform)];
+}
+
 /// Knows where each transform's twiddles lie in one table. The domain has at least 8 points.
 class Ntt {
 public:

@@ -14,12 +14,12 @@ class PinnedMemory {
 public:
     static constexpr size_t piece = size_t{256} << 20;
 
-    explicit PinnedMemory(size_t size) : bytes_(size) {}
+    PinnedMemory(size_t size, bool pins, trace::Timeline* timeline) : bytes_(size), pins_(pins), timeline_(timeline) {}
 
     const std::byte* data() const { return bytes_.data(); }
 
     void write(size_t offset, std::span<const std::byte> bytes) {
-        while (pinned_.size() * piece < offset + bytes.size()) pin_next_piece();
+        while (pins_ && pinned_.size() * piece < offset + bytes.size()) pin_next_piece();
         parallel_pieces(bytes.size(), copy_grain, [&](size_t begin, size_t end) {
             std::memcpy(&bytes_[offset + begin], &bytes[begin], end - begin);
         });
@@ -33,11 +33,15 @@ private:
         parallel_pieces(part.size(), copy_grain, [&](size_t begin, size_t end) {
             for (size_t page = begin; page < end; page += 4096) part[page] = std::byte{0};
         });
+        std::optional<trace::Scope> span;
+        if (timeline_ != nullptr) span.emplace(*timeline_, "key.pin");
         pin(part.data(), part.size());
         pinned_.emplace_back(part.data(), unpin);
     }
 
     LargeArray<std::byte> bytes_;
+    bool pins_;
+    trace::Timeline* timeline_;
     std::vector<std::unique_ptr<void, void (*)(void*)>> pinned_;
 };
 
@@ -48,10 +52,10 @@ Stored Stored::on_card(Card& card, size_t bytes) {
     return stored;
 }
 
-Stored Stored::on_host(size_t bytes) {
+Stored Stored::on_host(const Card& card, size_t bytes, trace::Timeline* timeline) {
     Stored stored;
     stored.size_ = bytes;
-    stored.host_ = std::make_shared<PinnedMemory>(bytes);
+    stored.host_ = std::make_shared<PinnedMemory>(bytes, !card.handicaps().unpinned, timeline);
     return stored;
 }
 

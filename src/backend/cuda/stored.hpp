@@ -13,7 +13,8 @@ class Stored {
 public:
     Stored() = default;
     static Stored on_card(Card& card, size_t bytes);
-    static Stored on_host(size_t bytes);
+    /// Until it has been written, `timeline` gets the spans of pinning.
+    static Stored on_host(const Card& card, size_t bytes, trace::Timeline* timeline = nullptr);
     /// The same host memory, already written, for another card.
     Stored shared() const;
 

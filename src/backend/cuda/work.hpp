@@ -12,6 +12,7 @@ class Work {
 public:
     Work(const Card& card, const groth16::Task& task);
 
+    const Card& card() const { return card_; }
     Stream& stream() { return compute_; }
     /// For copies that overlap the kernels.
     Stream& uploads() { return uploads_; }
@@ -42,6 +43,8 @@ public:
 
     /// Ends the span before, if any, and a slice with it. Times come from the card's own clock.
     void begin(std::string name, std::string detail = {});
+    /// A span, within the current one or beside it, of what `queue` adds to either stream.
+    void time(Stream& stream, std::string name, const std::function<void()>& queue);
     /// Waits for the slice before this one, then pauses the task while this one runs. So the card never waits for the
     /// host, and never has more than two slices queued.
     void end_slice();
@@ -59,6 +62,12 @@ private:
         Event event;
     };
 
+    struct Interval {
+        std::string name;
+        bool is_upload = false;
+        Event start, end;
+    };
+
     const Card& card_;
     const groth16::Task& task_;
     MakeCurrent current_;
@@ -66,6 +75,8 @@ private:
     std::array<Event, 2> slice_ends_;
     size_t slices_ = 0;
     std::deque<Mark> marks_;
+    std::deque<Interval> intervals_;
+    std::optional<trace::ProfilerRange> range_;
 };
 
 }  // namespace cuzk::cuda

@@ -1,6 +1,7 @@
 #include "cli/bench/measure.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "cli/bench/usage.hpp"
 #include "cli/local_prover.hpp"
@@ -24,7 +25,10 @@ std::vector<engine::Result> prove_together(LocalProver& prover, const filecoin::
     const auto collect_oldest = [&] { results.push_back(completed(jobs[results.size()].get())); };
     while (jobs.size() < count) {
         try {
-            jobs.push_back(prover.start({.request = request}));
+            const auto start = Clock::now();
+            engine::Submission submission{.request = request};
+            submission.spans.push_back({"receive", {}, {}, start, Clock::now()});
+            jobs.push_back(prover.start(std::move(submission)));
         } catch (const engine::QueueFull&) {
             if (results.size() == jobs.size()) throw;
             collect_oldest();
@@ -34,59 +38,80 @@ std::vector<engine::Result> prove_together(LocalProver& prover, const filecoin::
     return results;
 }
 
-std::vector<trace::Stage> mean_stages(const std::vector<engine::Result>& results) {
-    trace::Timeline all;
-    for (const engine::Result& result : results) {
-        for (trace::Span& span : result.timeline->spans()) all.add(std::move(span));
-    }
-    std::vector<trace::Stage> stages = all.stages();
-    for (trace::Stage& stage : stages) {
-        stage.count = divide_up(stage.count, results.size());
-        stage.total /= static_cast<double>(results.size());
-    }
-    return stages;
+/// Whatever the engine's spans leave out of the caller's time is unaccounted too.
+std::vector<trace::Stage> stages_within(const engine::Result& result, Clock::time_point start, Clock::time_point end) {
+    std::vector<trace::Span> spans = result.spans;
+    spans.push_back({"call", {}, {}, start, end, trace::Rank::job_frame});
+    return trace::stages(spans);
 }
 
 }  // namespace
 
-Measurement measure(const filecoin::Request& request, size_t count, const engine::Settings& settings,
+Measurement measure(const filecoin::Request& request, const Effort& effort, const server::Config& config,
                     const server::Devices& devices) {
     const filecoin::Statement statement = filecoin::statement_of(request);
-    Measurement measured{.circuit = circuit_of(statement), .count = count};
+    Measurement measured{.circuit = circuit_of(statement),
+                         .hardware = hardware_facts(devices),
+                         .settings = config.given,
+                         .count = effort.count};
     ProgressBar bar;
-    LocalProver prover(settings, devices, bar);
+    LocalProver prover(config.engine, devices, bar);
     measured.key_load = prover.load_key(measured.circuit);
     for (const auto& device : devices) device->trim();
     const PeakMemory peak;
     if (is_small(measured.circuit)) prove_together(prover, request, 1);
 
     std::vector<engine::Result> proofs;
-    const auto time_per_proof = [&](size_t jobs) {
-        const auto start = Clock::now();
+    const auto prove = [&](size_t jobs) {
         const auto cpu_before = cpu_time();
-        proofs = prove_together(prover, request, jobs);
+        const auto start = Clock::now();
+        std::vector<engine::Result> results = prove_together(prover, request, jobs);
+        const auto end = Clock::now();
         measured.cpu_per_proof = (cpu_time() - cpu_before) / jobs;
-        return trace::Seconds(Clock::now() - start) / jobs;
+        std::ranges::move(results, std::back_inserter(proofs));
+        return std::pair(start, end);
     };
-    measured.latency = time_per_proof(1);
-    measured.alone = proofs.front();
-    if (count > 0) {
-        measured.time_per_proof = time_per_proof(count);
-        measured.stages_per_proof = mean_stages(proofs);
-        proofs.push_back(measured.alone);
+    while (measured.runs.size() < effort.repeats) {
+        const auto [start, end] = prove(1);
+        measured.runs.push_back(stages_within(proofs.back(), start, end));
+    }
+    if (effort.count > 0) {
+        const auto [start, end] = prove(effort.count);
+        measured.time_per_proof = trace::Seconds(end - start) / effort.count;
+        std::vector<std::vector<trace::Stage>> together;
+        for (const auto& proof : std::span(proofs).last(effort.count)) together.push_back(trace::stages(proof.spans));
+        measured.stages_per_proof = mean(together);
     }
 
     measured.peak_rss = peak.bytes();
-    for (const auto& device : devices) {
-        const groth16::DeviceStatus status = device->status();
-        measured.device += (measured.device.empty() ? "" : " + ") + status.name;
-        measured.peak_vram = std::max(measured.peak_vram, status.vram_peak);
-    }
+    for (const auto& device : devices) measured.peak_vram = std::max(measured.peak_vram, device->status().vram_peak);
     const filecoin::PublicInputs inputs = filecoin::public_inputs(statement);
     measured.verified = std::ranges::all_of(proofs, [&](const engine::Result& result) {
         return filecoin::verify(*result.verifying_key, inputs, as_bytes(result.proof));
     });
+    measured.first = proofs.front();
+    for (engine::Result& proof : proofs) measured.traces.push_back({proof.job_id, std::move(proof.spans)});
     return measured;
+}
+
+trace::Seconds latency_of(const std::vector<trace::Stage>& run) {
+    trace::Seconds latency{};
+    for (const trace::Stage& stage : run) latency += stage.critical;
+    return latency;
+}
+
+std::vector<trace::Stage> mean(const std::vector<std::vector<trace::Stage>>& runs) {
+    std::vector<trace::Stage> means;
+    for (const trace::Stage& stage : runs | std::views::join) {
+        auto sum = std::ranges::find(means, stage.name, &trace::Stage::name);
+        if (sum == means.end()) sum = means.insert(sum, {.name = stage.name});
+        sum->count += stage.count;
+        sum->total += stage.total / runs.size();
+        sum->critical += stage.critical / runs.size();
+    }
+    for (trace::Stage& stage : means) stage.count = divide_up(stage.count, runs.size());
+    std::ranges::stable_partition(means, [](const trace::Stage& stage) { return stage.name != trace::unaccounted; });
+    return means;
 }
 
 }  // namespace cuzk::cli

@@ -2,18 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "cli/results.hpp"
 
 namespace cuzk::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using server::Json;
 
-Json seconds_by_stage(const std::vector<trace::Stage>& stages) {
+Json seconds_by_stage(const std::vector<trace::Stage>& stages, trace::Seconds trace::Stage::* which) {
     Json object = Json::object();
-    for (const trace::Stage& stage : stages) object[stage.name] = stage.total.count();
+    for (const trace::Stage& stage : stages) object[stage.name] = (stage.*which).count();
     return object;
 }
 
@@ -38,10 +36,11 @@ std::string cell(double seconds) { return std::isnan(seconds) ? "-" : fmt::forma
 }  // namespace
 
 void print(const Measurement& measurement) {
+    const std::vector<trace::Stage> alone = mean(measurement.runs);
     fmt::println("circuit      {}", measurement.circuit.name());
-    fmt::println("device       {}", measurement.device);
+    fmt::println("device       {}", measurement.hardware.at("device"));
     fmt::println("key load     {:.3f} s", measurement.key_load.count());
-    fmt::println("one alone    {:.3f} s", measurement.latency.count());
+    fmt::println("one alone    {:.3f} s, over {}", latency_of(alone).count(), measurement.runs.size());
     if (measurement.count > 0) {
         fmt::println("sustained    {:.3f} s a proof, over {}", measurement.time_per_proof.count(), measurement.count);
     }
@@ -49,24 +48,30 @@ void print(const Measurement& measurement) {
     fmt::println("peak memory  {} on the host, {} on a card", format_size(measurement.peak_rss),
                  format_size(measurement.peak_vram));
     fmt::println("verified     {}\n", measurement.verified ? "yes" : "NO");
-    print_stages(stdout, stages_of(measurement.alone), measurement.latency);
+    print_stages(stdout, alone);
 }
 
-std::string to_json(const Measurement& measurement) {
+Json to_json(const Measurement& measurement) {
+    const std::vector<trace::Stage> alone = mean(measurement.runs);
     Json json;
     json["circuit"] = measurement.circuit.name();
-    json["device"] = measurement.device;
+    json["device"] = measurement.hardware.at("device");
     json["count"] = measurement.count;
     json["seconds_per_proof"] = measurement.count > 0 ? Json(measurement.time_per_proof.count()) : Json();
-    json["latency_seconds"] = measurement.latency.count();
+    json["latency_seconds"] = latency_of(alone).count();
     json["key_load_seconds"] = measurement.key_load.count();
     json["cpu_seconds_per_proof"] = measurement.cpu_per_proof.count();
     json["peak_rss_bytes"] = measurement.peak_rss;
     json["peak_vram_bytes"] = measurement.peak_vram;
     json["verified"] = measurement.verified;
-    json["stages"] = seconds_by_stage(stages_of(measurement.alone));
-    json["sustained_stages"] = seconds_by_stage(measurement.stages_per_proof);
-    return json.dump(2) + '\n';
+    json["stages"] = seconds_by_stage(alone, &trace::Stage::total);
+    json["critical_path"] = seconds_by_stage(alone, &trace::Stage::critical);
+    json["sustained_stages"] = seconds_by_stage(measurement.stages_per_proof, &trace::Stage::total);
+    for (const auto& run : measurement.runs) json["runs"].push_back(seconds_by_stage(run, &trace::Stage::critical));
+    json["build"] = build_facts();
+    json["hardware"] = measurement.hardware;
+    json["settings"] = measurement.settings;
+    return json;
 }
 
 void print(const LoadReport& report) {
@@ -81,7 +86,7 @@ void print(const LoadReport& report) {
     fmt::println("verified  {}", !report.verified ? "only by the daemon" : *report.verified ? "yes" : "NO");
 }
 
-std::string to_json(const LoadReport& report) {
+Json to_json(const LoadReport& report) {
     Json json;
     json["seconds"] = report.time.count();
     json["verified"] = report.verified ? Json(*report.verified) : Json();
@@ -96,7 +101,7 @@ std::string to_json(const LoadReport& report) {
         stream["median_latency_seconds"] = latency.median;
         stream["worst_latency_seconds"] = latency.worst;
     }
-    return json.dump(2) + '\n';
+    return json;
 }
 
 }  // namespace cuzk::cli

@@ -3,11 +3,12 @@
 
 #include "cli/bench/load.hpp"
 #include "cli/bench/measure.hpp"
+#include "server/json.hpp"
 
 namespace cuzk::cli {
 
 void print(const Measurement& measurement);
-std::string to_json(const Measurement& measurement);
+server::Json to_json(const Measurement& measurement);
 
 struct LoadReport {
     std::span<const Traffic> load;
@@ -16,6 +17,6 @@ struct LoadReport {
 };
 
 void print(const LoadReport& report);
-std::string to_json(const LoadReport& report);
+server::Json to_json(const LoadReport& report);
 
 }  // namespace cuzk::cli

@@ -4,6 +4,7 @@
 #include "cli/options.hpp"
 #include "cli/results.hpp"
 #include "filecoin/proofs.hpp"
+#include "trace/perfetto.hpp"
 
 namespace cuzk::cli {
 namespace {
@@ -30,20 +31,28 @@ void prove(const Arguments& arguments) {
     engine::Submission submission = request_from(arguments);
     const filecoin::Statement statement = filecoin::statement_of(submission.request);
     const filecoin::CircuitId circuit = circuit_of(statement);
-    const std::optional<std::string> path = arguments.text(output);
     const auto folder = keep_folder(arguments);
-    if (path) check_writable(*path);
+    const auto path = output_path(arguments, output);
+    const auto trace_path = output_path(arguments, flag::trace);
 
-    const engine::Result result =
-        completed(arguments.has(flag::address) ? prove_through_daemon(arguments, std::move(submission))
-                                               : prove_here(arguments, circuit, std::move(submission)));
-    if (path) write_file(*path, as_bytes(result.proof));
-    if (folder) keep(*folder, statement, result);
+    const bool is_remote = arguments.has(flag::address);
+    const engine::Result result = is_remote ? prove_through_daemon(arguments, std::move(submission))
+                                            : prove_here(arguments, circuit, std::move(submission));
+    if (result.outcome == engine::Outcome::completed) {
+        if (path) write_file(*path, as_bytes(result.proof));
+        if (folder) keep(*folder, statement, result);
+    }
+    if (trace_path) {
+        const std::array<trace::TracedJob, 1> job{{{result.job_id, result.spans}}};
+        write_file(*trace_path, as_bytes(is_remote ? connect(arguments).trace(result.job_id) : perfetto_json(job)));
+    }
+    completed(result);
 
     std::FILE* out = path == "/dev/stdout" ? stderr : stdout;
     fmt::println(out, "proved and verified {}: {} bytes in {}\n", circuit.name(), result.proof.size(),
                  path ? *path : (*folder / "proof.bin").string());
-    print_stages(out, stages_of(result), result.timings.total);
+    if (is_remote) return print_timings(out, result.timings);
+    print_stages(out, trace::stages(result.spans));
 }
 
 }  // namespace
@@ -52,7 +61,12 @@ Command prove_command() {
     return {"prove",
             "Prove a request, in this process or through a daemon",
             "cuzk prove --c1 c1.json --miner-id 1000 --sector-num 1 -o proof.bin",
-            {request_flags(), {output, flag::keep}, key_flags(), device_flags(), client_flags(), config_flags()},
+            {request_flags(),
+             {output, flag::keep, flag::trace},
+             key_flags(),
+             device_flags(),
+             client_flags(),
+             config_flags()},
             prove};
 }
 

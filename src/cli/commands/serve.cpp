@@ -1,12 +1,16 @@
 #include <atomic>
 #include <future>
 
+#include "base/file.hpp"
 #include "cli/options.hpp"
+#include "cli/results.hpp"
 #include "engine/keys.hpp"
+#include "server/http/server.hpp"
 #include "server/reporting.hpp"
 #include "server/risks.hpp"
 #include "server/rpc/server.hpp"
 #include "server/stop_signal.hpp"
+#include "server/timing_lines.hpp"
 
 namespace cuzk::cli {
 namespace {
@@ -18,6 +22,32 @@ bool has_production_key(const engine::KeySettings& keys) {
         std::error_code ignored;
         return is_production(id.size) && std::filesystem::exists(params_path(keys, id), ignored);
     });
+}
+
+/// A job's lines are written before its callers are answered.
+engine::Observer recorder(server::History& history) {
+    return {.log = server::log_engine_message,
+            .step =
+                [origin = trace::Clock::now()](const engine::StepEvent& event) {
+                    for (std::string& line : server::timing_lines(event, origin)) log::timing(std::move(line));
+                },
+            .job_finished =
+                [&history](const engine::Result& result) {
+                    log::timing(timing_line(*history.add(result)));
+                    log::flush_timing();
+                }};
+}
+
+/// Like the Rust daemon, it proves without its pages if it cannot have them.
+std::unique_ptr<http::Server> serve_pages(const server::Config& config, const engine::Engine& engine,
+                                          const server::History& history) try {
+    if (!config.status_listen) return nullptr;
+    auto pages = std::make_unique<http::Server>(*config.status_listen, config.access, engine, history);
+    log::info("status pages are at http://{}", to_string(pages->address()));
+    return pages;
+} catch (const InputError& error) {
+    log::error("there are no status pages: {}", error.what());
+    return nullptr;
 }
 
 void drain(engine::Engine& engine, rpc::Server& server) {
@@ -33,6 +63,7 @@ void drain(engine::Engine& engine, rpc::Server& server) {
 void serve(const Arguments& arguments) {
     server::StopSignal stop;
     server::Config config = daemon_config(arguments);
+    const auto trace_path = output_path(arguments, flag::trace);
     config.engine.preload_winning = true;
     // On the CPU it would look healthy and fail every job, where exiting lets a supervisor try the card again.
     if (config.devices.backend == server::BackendChoice::automatic && has_production_key(config.engine.keys)) {
@@ -45,12 +76,15 @@ void serve(const Arguments& arguments) {
     if (!config.engine.keys.test_key_seed) log::info("keys are read from {}", config.engine.keys.folder.string());
 
     std::atomic<bool> devices_lost = false;
-    engine::Engine engine(config.engine, open_devices(config.devices),
-                          {.log = server::log_engine_message, .no_device_left = [&](const std::string& reason) {
-                               devices_lost = true;
-                               stop.request(reason);
-                           }});
-    rpc::Server server(engine, identity);
+    server::History history;
+    engine::Observer observer = recorder(history);
+    observer.no_device_left = [&](const std::string& reason) {
+        devices_lost = true;
+        stop.request(reason);
+    };
+    engine::Engine engine(config.engine, open_devices(config.devices), std::move(observer));
+    rpc::Server server(engine, history, identity);
+    const auto pages = serve_pages(config, engine, history);
     {
         const auto accepting = listener.accept([&](server::Descriptor caller) { server.serve(std::move(caller)); });
         log::announce("cuzk-daemon ready, listening on " + to_string(listener.address()));
@@ -59,6 +93,7 @@ void serve(const Arguments& arguments) {
         log::info("stopping on {}, once the jobs in hand have ended; a second signal exits at once", reason);
         drain(engine, server);
     }
+    if (trace_path) write_file(*trace_path, as_bytes(*history.trace()));
     if (devices_lost) throw DeviceError("no device is left: " + stop.wait());
 }
 
@@ -68,7 +103,7 @@ Command serve_command() {
     return {"serve",
             "Run the daemon",
             "cuzk --config /data/zk/cuzk.toml --listen unix:///run/curio/cuzk.sock",
-            {config_flags(), {flag::listen}, key_flags(), device_flags()},
+            {config_flags(), {flag::listen, flag::trace}, key_flags(), device_flags()},
             serve};
 }
 

@@ -7,6 +7,7 @@
 
 #include <future>
 
+#include "cuzk/v1/diagnostics.pb.h"
 #include "grpc/health/v1/health.pb.h"
 #include "server/rpc/messages.hpp"
 
@@ -22,6 +23,7 @@ std::shared_ptr<grpc::Channel> open_channel(const server::Address& address, cons
     // A retry would keep a copy of every request, and hide from the caller that a daemon went away.
     arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
     arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+    arguments.SetMaxReceiveMessageSize(static_cast<int>(filecoin::request_limit));
     auto credentials = grpc::InsecureChannelCredentials();
     if (!tls.empty()) {
         const auto identity = server::TlsIdentity::read(tls);
@@ -107,6 +109,12 @@ v1::GetStatusResponse Client::status() const {
 std::string Client::metrics() const {
     return connection_->call<v1::GetMetricsResponse>("GetMetrics", v1::GetMetricsRequest(), briefly())
         .prometheus_text();
+}
+
+std::string Client::trace(const std::string& job_id) const {
+    v1::GetTraceRequest request;
+    request.set_job_id(job_id);
+    return connection_->call<v1::GetTraceResponse>("GetTrace", request, briefly(), "cuzk.v1.Diagnostics").json();
 }
 
 bool Client::is_serving() const {

@@ -49,6 +49,8 @@ public:
 
     v1::GetStatusResponse status() const;
     std::string metrics() const;
+    /// For Perfetto: of one recent job, or of all.
+    std::string trace(const std::string& job_id = {}) const;
     /// Asks gRPC's health service.
     bool is_serving() const;
 

@@ -107,8 +107,7 @@ engine::Result from_message(const Reply& message) {
                         .key_load = time(message.srs_load_ms()),
                         .synthesis = time(message.synthesis_ms()),
                         .device = time(message.gpu_compute_ms()),
-                        .total = time(message.total_ms())},
-            .timeline = std::make_shared<trace::Timeline>()};
+                        .total = time(message.total_ms())}};
 }
 
 Reply to_message(const engine::Result& result) {

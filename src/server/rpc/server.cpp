@@ -6,12 +6,13 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include "base/error.hpp"
+#include "cuzk/v1/diagnostics.grpc.pb.h"
 #include "cuzk/v1/proving.grpc.pb.h"
 #include "server/log.hpp"
 #include "server/reporting.hpp"
 #include "server/rpc/messages.hpp"
-#include "server/rpc/wire.hpp"
+#include "server/rpc/proof_calls.hpp"
+#include "server/rpc/refusal.hpp"
 
 namespace cuzk::rpc {
 namespace {
@@ -31,14 +32,8 @@ public:
         auto* call = new Call(engine);
         try {
             handle(*call);
-        } catch (const InputError& error) {
-            call->refuse(StatusCode::INVALID_ARGUMENT, error);
-        } catch (const engine::QueueFull& error) {
-            call->refuse(StatusCode::RESOURCE_EXHAUSTED, error);
-        } catch (const engine::Unavailable& error) {
-            call->refuse(StatusCode::UNAVAILABLE, error);
         } catch (const std::exception& error) {
-            call->refuse(StatusCode::INTERNAL, error);
+            call->Finish(refusal(error));
         }
         return call;
     }
@@ -52,11 +47,6 @@ public:
 private:
     explicit Call(engine::Engine& engine) : engine_(engine) {}
 
-    void refuse(StatusCode code, const std::exception& error) {
-        log::warning("refused a call: {}", error.what());
-        fail(code, error.what());
-    }
-
     void OnCancel() override {
         if (waiter_ && engine_.detach(*waiter_)) Finish(grpc::Status::CANCELLED);
     }
@@ -65,15 +55,6 @@ private:
     engine::Engine& engine_;
     std::optional<engine::WaiterId> waiter_;
 };
-
-/// gRPC keeps a request until its call ends, and never reads it again. Emptying it saves a second copy, outside the
-/// memory budget, of every queued job.
-template <class Request>
-Request take(const grpc::ByteBuffer& bytes) {
-    Request request;
-    parse(const_cast<grpc::ByteBuffer&>(bytes), request);
-    return request;
-}
 
 std::optional<filecoin::CircuitId> circuit_named(const std::string& name) {
     for (const filecoin::CircuitId id : filecoin::CircuitId::all()) {
@@ -89,24 +70,13 @@ std::optional<std::chrono::milliseconds> wait_limit(uint64_t timeout_ms) {
     return std::chrono::milliseconds(timeout_ms);
 }
 
-/// The two calls that carry proofs arrive as bytes.
-class Service final : public v1::ProvingEngine::WithRawCallbackMethod_SubmitProof<
-                          v1::ProvingEngine::WithRawCallbackMethod_Prove<v1::ProvingEngine::CallbackService>> {
+/// All but the two calls that carry proofs.
+class Service final : public v1::ProvingEngine::WithGenericMethod_SubmitProof<
+                          v1::ProvingEngine::WithGenericMethod_Prove<v1::ProvingEngine::CallbackService>> {
 public:
-    explicit Service(engine::Engine& engine) : engine_(engine) {}
+    Service(engine::Engine& engine, const server::History& history) : engine_(engine), history_(history) {}
 
 private:
-    Reactor* SubmitProof(Context*, const grpc::ByteBuffer* request, grpc::ByteBuffer* reply) override {
-        return Call::begin(engine_, [&](Call& call) {
-            const engine::Receipt receipt = engine_.submit(from_message(take<v1::SubmitProofRequest>(*request)));
-            v1::SubmitProofResponse message;
-            message.set_job_id(receipt.job_id);
-            message.set_queue_position(static_cast<uint32_t>(receipt.queue_position));
-            *reply = serialized(message);
-            call.succeed();
-        });
-    }
-
     Reactor* AwaitProof(Context*, const v1::AwaitProofRequest* request, v1::AwaitProofResponse* reply) override {
         return Call::begin(engine_, [&](Call& call) {
             const auto answer = [&call, reply](const engine::Result& result) {
@@ -116,20 +86,6 @@ private:
             const auto waiter = engine_.await(request->job_id(), wait_limit(request->timeout_ms()), answer);
             if (!waiter) return call.fail(StatusCode::NOT_FOUND, "there is no job " + quote(request->job_id()));
             call.detach_on_hang_up(*waiter);
-        });
-    }
-
-    Reactor* Prove(Context*, const grpc::ByteBuffer* bytes, grpc::ByteBuffer* reply) override {
-        return Call::begin(engine_, [&](Call& call) {
-            auto request = take<v1::ProveRequest>(*bytes);
-            if (!request.has_submit()) throw InputError("submit is missing");
-            const auto answer = [&call, reply](const engine::Result& result) {
-                v1::ProveResponse message;
-                *message.mutable_result() = to_message(result);
-                *reply = serialized(message);
-                call.succeed();
-            };
-            call.detach_on_hang_up(engine_.prove(from_message(std::move(*request.mutable_submit())), answer).waiter);
         });
     }
 
@@ -149,7 +105,7 @@ private:
 
     Reactor* GetMetrics(Context*, const v1::GetMetricsRequest*, v1::GetMetricsResponse* reply) override {
         return Call::begin(engine_, [&](Call& call) {
-            reply->set_prometheus_text(server::metrics_text(engine_.status()));
+            reply->set_prometheus_text(server::metrics_text(engine_.status(), history_));
             call.succeed();
         });
     }
@@ -182,6 +138,24 @@ private:
     }
 
     engine::Engine& engine_;
+    const server::History& history_;
+};
+
+class Diagnostics final : public v1::Diagnostics::CallbackService {
+public:
+    explicit Diagnostics(const server::History& history) : history_(history) {}
+
+private:
+    Reactor* GetTrace(Context* context, const v1::GetTraceRequest* request, v1::GetTraceResponse* reply) override {
+        std::optional<std::string> trace = history_.trace(request->job_id());
+        if (trace) reply->set_json(std::move(*trace));
+        Reactor* call = context->DefaultReactor();
+        call->Finish(trace ? grpc::Status::OK
+                           : grpc::Status(StatusCode::NOT_FOUND, "no recent job is " + quote(request->job_id())));
+        return call;
+    }
+
+    const server::History& history_;
 };
 
 std::shared_ptr<grpc::ServerCredentials> credentials(const std::optional<server::TlsIdentity>& identity) {
@@ -195,19 +169,24 @@ std::shared_ptr<grpc::ServerCredentials> credentials(const std::optional<server:
 }  // namespace
 
 struct Server::Parts {
-    explicit Parts(engine::Engine& engine) : service(engine) {}
+    Parts(engine::Engine& engine, const server::History& history)
+        : service(engine, history), proof_calls(engine), diagnostics(history) {}
 
     Service service;
+    ProofCalls proof_calls;
+    Diagnostics diagnostics;
     std::unique_ptr<grpc::Server> server;
     std::unique_ptr<grpc::experimental::PassiveListener> connections;
 };
 
-Server::Server(engine::Engine& engine, const std::optional<server::TlsIdentity>& identity)
-    : parts_(std::make_unique<Parts>(engine)) {
+Server::Server(engine::Engine& engine, const server::History& history,
+               const std::optional<server::TlsIdentity>& identity)
+    : parts_(std::make_unique<Parts>(engine, history)) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
-    builder.RegisterService(&parts_->service);
+    builder.RegisterService(&parts_->service).RegisterService(&parts_->diagnostics);
+    builder.RegisterCallbackGenericService(&parts_->proof_calls);
     builder.SetMaxReceiveMessageSize(static_cast<int>(filecoin::request_limit));
     // A caller whose machine has vanished sends nothing, and its jobs would run on. A ping finds that out.
     constexpr int minute_ms = 60'000;

@@ -1,17 +1,18 @@
-// cuzk.v1.ProvingEngine over an engine, with gRPC's health and reflection services. A caller who waits holds no
+// cuzk.v1.ProvingEngine and Diagnostics, with gRPC's health and reflection services. A caller who waits holds no
 // thread. docs/api.md gives the errors.
 #pragma once
 
 #include "engine/engine.hpp"
 #include "server/descriptor.hpp"
+#include "server/history.hpp"
 #include "server/tls_files.hpp"
 
 namespace cuzk::rpc {
 
 class Server {
 public:
-    /// Speaks cleartext if there is no `identity`. The engine must outlive it.
-    Server(engine::Engine& engine, const std::optional<server::TlsIdentity>& identity);
+    /// Speaks cleartext if there is no `identity`. The engine and the history must outlive it.
+    Server(engine::Engine& engine, const server::History& history, const std::optional<server::TlsIdentity>& identity);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
     /// Gives replies a few seconds to reach their callers, then ends the calls that are left.

@@ -93,7 +93,6 @@ public:
 
 private:
     void run(const Event& event, double seconds, const groth16::Task& task) {
-        const trace::Scope span(task.timeline, event.work == Work::sums ? "sums" : "quotient");
         std::unique_lock lock(prover_.mutex_);
         Card& card = prover_.cards_[device_];
         if (card.total != 0 && !is_urgent(id_.kind) && card.free() < working_bytes)
@@ -140,7 +139,7 @@ public:
     }
 
     std::unique_ptr<engine::Key> load(size_t device, const engine::Key* sibling, uint64_t host_limit,
-                                      const trace::Progress& progress) const override {
+                                      trace::Timeline& /*timeline*/, const trace::Progress& progress) const override {
         const Event event{Work::load, id_, device};
         prover_.begin(event, 20);
         std::unique_lock lock(prover_.mutex_);

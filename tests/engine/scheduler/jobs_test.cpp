@@ -2,6 +2,7 @@
 #include <set>
 
 #include "engine/scheduler/simulation.hpp"
+#include "trace/stages.hpp"
 
 namespace cuzk::test {
 namespace {
@@ -212,8 +213,7 @@ TEST(Batches, QueuedJobsShareAPassOverAStreamedKeyAndNoneWaitsForCompany) {
     for (const char* text : {"p0", "p1", "p2", "low"}) EXPECT_TRUE(sim.is_proved(text));
     EXPECT_THAT(batch_sizes(sim), ElementsAre(20, 10, 10));
     EXPECT_NEAR(sim.now(), 21.3 + sim.status().devices[0].busy.count() + 10 * 0.02, 1e-6);
-    EXPECT_THAT(sim.reply("p1").result.timeline->stages(),
-                testing::Contains(testing::Field(&trace::Stage::name, "sums")));
+    EXPECT_THAT(sim.reply("p1").result.spans, testing::Contains(testing::Field(&trace::Span::detail, "partitions=20")));
 }
 
 TEST(Batches, AreCutShortWhenTheirWitnessesFillTheirShare) {
@@ -279,6 +279,16 @@ TEST(Reports, HaveTheTrueFigures) {
     EXPECT_NEAR(timings.synthesis.count(), 0.3 + 10 * 0.2, 1e-6);
     EXPECT_NEAR(timings.device.count(), 12, 1e-6) << "without the WinningPoSt that cut in";
     EXPECT_NEAR(timings.total.count(), 21.3 + 12 + 0.06 + 0.02, 1e-6);
+
+    // The fake prover has no spans, so all its work is unaccounted. The engine knows the rest.
+    std::map<std::string, double> path;
+    for (const trace::Stage& stage : trace::stages(sim.reply("p0").result.spans))
+        path[stage.name] = stage.critical.count();
+    EXPECT_NEAR(path["key.compile"] + path["key.load"], 21, 1e-6);
+    EXPECT_NEAR(path["yield"], 0.06, 1e-6);
+    EXPECT_NEAR(path["unaccounted"], 0.3 + 12 + 0.02, 1e-6);
+    const std::vector<trace::Stage> second = trace::stages(sim.reply("p1").result.spans);
+    EXPECT_GT(std::ranges::find(second, "queue", &trace::Stage::name)->critical, 11s);
 }
 
 TEST(Stopping, DrainingFinishesJobsAndShuttingDownCancelsThem) {

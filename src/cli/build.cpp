@@ -1,0 +1,40 @@
+#include "cli/build.hpp"
+
+#include "base/file.hpp"
+#include "base/hash.hpp"
+#include "base/parallel.hpp"
+#include "commit.hpp"
+#include "engine/host_memory.hpp"
+#include "server/machine.hpp"
+
+namespace cuzk::cli {
+
+std::string version() { return CUZK_VERSION; }
+
+Facts build_facts() {
+    static const std::string digest = [] {
+        constexpr uint64_t piece = 1 << 20;
+        const InputFile program("/proc/self/exe");
+        Sha256 hash;
+        for (uint64_t at = 0; at < program.size(); at += piece)
+            hash.update(as_bytes(program.read(at, std::min(piece, program.size() - at))));
+        return to_hex(hash.finish()).substr(0, 12);
+    }();
+    return {{"version", version()},
+            {"commit", CUZK_COMMIT},
+            {"compiler", CUZK_COMPILER},
+            {"nvcc", CUZK_NVCC},
+            {"program", digest}};
+}
+
+Facts hardware_facts(const server::Devices& devices) {
+    std::string names;
+    for (const auto& device : devices) names += (names.empty() ? "" : " + ") + device->status().name;
+    return {{"device", names},
+            {"driver", server::driver_version().value_or("")},
+            {"cpu", server::processor_name()},
+            {"threads", std::to_string(thread_count())},
+            {"memory", format_size(engine::host_memory_limit())}};
+}
+
+}  // namespace cuzk::cli

@@ -1,0 +1,21 @@
+// What this program is, and what it runs on.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "server/devices.hpp"
+
+namespace cuzk::cli {
+
+using Facts = std::map<std::string, std::string>;
+
+std::string version();
+
+/// Its version, commit and compilers, and a digest of the program itself.
+Facts build_facts();
+
+/// The devices, the driver, the processor, the threads that may be used, and the memory.
+Facts hardware_facts(const server::Devices& devices);
+
+}  // namespace cuzk::cli

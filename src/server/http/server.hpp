@@ -1,0 +1,29 @@
+// The daemon's pages for people and monitors. None of them changes anything. docs/diagnosing.md lists them.
+#pragma once
+
+#include "engine/engine.hpp"
+#include "server/history.hpp"
+#include "server/listener.hpp"
+
+namespace cuzk::http {
+
+class Server {
+public:
+    /// Serves until it is destroyed, which must be before the engine and the history are. Throws InputError if it
+    /// cannot listen.
+    Server(server::TcpAddress address, server::Access access, const engine::Engine& engine,
+           const server::History& history);
+    Server(const Server&) = delete;
+    Server& operator=(const Server&) = delete;
+    ~Server();
+
+    /// With the port that the system chose, if 0 was asked for.
+    const server::TcpAddress& address() const { return address_; }
+
+private:
+    struct Parts;
+    server::TcpAddress address_;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace cuzk::http

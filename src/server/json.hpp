@@ -1,0 +1,12 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+namespace cuzk::server {
+
+using Json = nlohmann::ordered_json;
+
+/// One line. Bytes that are not UTF-8 become U+FFFD.
+inline std::string json_text(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+}  // namespace cuzk::server

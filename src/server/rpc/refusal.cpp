@@ -1,0 +1,24 @@
+#include "server/rpc/refusal.hpp"
+
+#include "base/error.hpp"
+#include "engine/job.hpp"
+#include "server/log.hpp"
+
+namespace cuzk::rpc {
+namespace {
+
+grpc::StatusCode code_of(const std::exception& error) {
+    if (dynamic_cast<const InputError*>(&error) != nullptr) return grpc::StatusCode::INVALID_ARGUMENT;
+    if (dynamic_cast<const engine::QueueFull*>(&error) != nullptr) return grpc::StatusCode::RESOURCE_EXHAUSTED;
+    if (dynamic_cast<const engine::Unavailable*>(&error) != nullptr) return grpc::StatusCode::UNAVAILABLE;
+    return grpc::StatusCode::INTERNAL;
+}
+
+}  // namespace
+
+grpc::Status refusal(const std::exception& error) {
+    server::log::warning("refused a call: {}", error.what());
+    return {code_of(error), error.what()};
+}
+
+}  // namespace cuzk::rpc

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "backend/cpu/backend.hpp"
+
+namespace cuzk::test {
+
+/// The CPU backend, but each quotient passes through a function, and its keys claim to be streamed.
+class AlteredBackend final : public groth16::Backend {
+public:
+    using Alter = std::function<G1(const G1&)>;
+
+    explicit AlteredBackend(Alter alter) : alter_(std::move(alter)) {}
+
+    groth16::DeviceStatus status() const override { return cpu_->status(); }
+    groth16::Footprint footprint(const r1cs::Circuit& circuit, const groth16::Placement& placement) const override {
+        return cpu_->footprint(circuit, placement);
+    }
+    std::unique_ptr<groth16::PlacedKey> place(std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeySource& source,
+                                              const groth16::Placement& placement) override {
+        return std::make_unique<Key>(cpu_->place(circuit, source, placement), alter_);
+    }
+    void trim() override { cpu_->trim(); }
+    void multiply_generator(std::span<const Fr> scalars, std::span<G1Affine> points) override {
+        cpu_->multiply_generator(scalars, points);
+    }
+    void multiply_generator(std::span<const Fr> scalars, std::span<G2Affine> points) override {
+        cpu_->multiply_generator(scalars, points);
+    }
+
+private:
+    class Key final : public groth16::PlacedKey {
+    public:
+        Key(std::unique_ptr<PlacedKey> real, const Alter& alter) : real_(std::move(real)), alter_(alter) {}
+
+        groth16::Footprint footprint() const override { return {real_->footprint().host_bytes, 0, true}; }
+        G1 quotient(const r1cs::Witness& witness, const groth16::Task& task) override {
+            return alter_(real_->quotient(witness, task));
+        }
+        std::vector<groth16::Sums> sums(std::span<const r1cs::Witness* const> witnesses,
+                                        const groth16::Task& task) override {
+            return real_->sums(witnesses, task);
+        }
+
+    private:
+        std::unique_ptr<PlacedKey> real_;
+        const Alter& alter_;
+    };
+
+    Alter alter_;
+    std::unique_ptr<groth16::Backend> cpu_ = cpu::open_backend();
+};
+
+}  // namespace cuzk::test
