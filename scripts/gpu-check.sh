@@ -63,7 +63,7 @@ soak() {
 
 run() {
     case $1 in
-    tests) bin/gpu-tests --gtest_filter='-KeyPlans.*' ;;
+    tests) bin/gpu-tests --gtest_filter='-KeyPlans.*:EmulatedCard.*' ;;
     sanitizer)
         sanitize memcheck 'Sums/*:Transforms.*:CudaBackend.*:RealCard.MakesTheKeys*-*Refuses*:*AnotherUser*' &&
             sanitize racecheck 'CudaBackend.ProvesWithAResidentKey' &&

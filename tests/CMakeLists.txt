@@ -34,7 +34,7 @@ add_test(NAME emulated-gpu-tests COMMAND emulated-gpu-tests --gtest_brief=1 --gt
 if(CUZK_CUDA)
   add_executable(gpu-tests)
   target_link_libraries(gpu-tests PRIVATE cuzk_gpu_tests cuzk_cuda)
-  add_test(NAME gpu-tests COMMAND gpu-tests --gtest_filter=-KeyPlans.* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME gpu-tests COMMAND gpu-tests --gtest_filter=-KeyPlans.*:EmulatedCard.* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(gpu-tests PROPERTIES SKIP_REGULAR_EXPRESSION "NO GPU")
 endif()
 add_subdirectory(fuzz)

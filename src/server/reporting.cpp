@@ -71,7 +71,7 @@ void add_jobs(Page& page, const engine::Status& status) {
     by_kind("proofs_failed", "Jobs that failed, by kind.", &KindReport::failed);
     by_kind("proofs_cancelled_total", "Jobs cancelled or abandoned by their callers.", &KindReport::cancelled);
     by_kind("proofs_refused_total", "Requests for which the queue had no room.", &KindReport::refused);
-    page.family(MetricType::Summary, "proof_duration_seconds", "From submission to a verified proof.");
+    page.family(MetricType::Summary, "proof_duration_seconds", "From a request's first byte to a verified proof.");
     for (const auto kind : filecoin::all_kinds) {
         page.add(kind_label(kind), status.of(kind).total_seconds.count()).summary.sample_count =
             status.of(kind).completed;

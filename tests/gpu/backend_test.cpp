@@ -133,16 +133,6 @@ TEST_F(CudaBackend, SharesHostMemoryWithASiblingThatMayGoFirst) {
     expect_proof_of_the_cpu(key, 9);
 }
 
-TEST_F(CudaBackend, EvaluatesTheRowsAgainWhereOnlyTwoVectorsFit) {
-    const auto shape = circuit(filecoin::CircuitId::parse("winning-2k"));  // Its vectors have 4 MiB.
-    const r1cs::Witness witness = r1cs::solve(*shape, checked(fixture_request("winning-2k")).advice[0]);
-    groth16::TestKey source(*shape, groth16::Trapdoor::from_seed(1), *small.cpu);
-    const auto backend = limited_to(12 * mib);
-    const G1 found = ProvingKey(*backend, shape, source).placed().quotient(witness, {timeline});
-    EXPECT_EQ(std::ranges::count(timeline.spans(), "rows", &trace::Span::name), 2);
-    EXPECT_TRUE(found == ProvingKey(*small.cpu, shape, source).placed().quotient(witness, {timeline}));
-}
-
 TEST_F(CudaBackend, ObeysItsHandicapsAndItsSpansSaySo) {
     const auto spans_with = [&](const cuda::Handicaps& handicaps) {
         trace::Timeline spans;
@@ -160,6 +150,19 @@ TEST_F(CudaBackend, ObeysItsHandicapsAndItsSpansSaySo) {
                                       Not(has("msm.h", "window_bits=5 "))));
     EXPECT_THAT(spans_with({.widest_window = 5, .unpinned = true}),
                 AllOf(Not(has("key.pin")), has("msm.h", "window_bits=5 ")));
+}
+
+using EmulatedCard = CudaBackend;
+
+/// A real card needs more scratch memory than this, and takes the same path with the streamed PoRep key below.
+TEST_F(EmulatedCard, EvaluatesTheRowsAgainWhereOnlyTwoVectorsFit) {
+    const auto shape = circuit(filecoin::CircuitId::parse("winning-2k"));  // Its vectors have 4 MiB.
+    const r1cs::Witness witness = r1cs::solve(*shape, checked(fixture_request("winning-2k")).advice[0]);
+    groth16::TestKey source(*shape, groth16::Trapdoor::from_seed(1), *small.cpu);
+    const auto backend = limited_to(12 * mib);
+    const G1 found = ProvingKey(*backend, shape, source).placed().quotient(witness, {timeline});
+    EXPECT_EQ(std::ranges::count(timeline.spans(), "rows", &trace::Span::name), 2);
+    EXPECT_TRUE(found == ProvingKey(*small.cpu, shape, source).placed().quotient(witness, {timeline}));
 }
 
 using RealCard = OnCard;

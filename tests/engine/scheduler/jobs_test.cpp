@@ -281,9 +281,10 @@ TEST(Reports, HaveTheTrueFigures) {
     EXPECT_NEAR(timings.total.count(), 21.3 + 12 + 0.06 + 0.02, 1e-6);
 
     // The fake prover has no spans, so all its work is unaccounted. The engine knows the rest.
+    std::vector<trace::Span> spans = sim.reply("p0").result.spans;
+    std::erase_if(spans, [](const trace::Span& span) { return span.name == "witness"; });  // On the real clock.
     std::map<std::string, double> path;
-    for (const trace::Stage& stage : trace::stages(sim.reply("p0").result.spans))
-        path[stage.name] = stage.critical.count();
+    for (const trace::Stage& stage : trace::stages(spans)) path[stage.name] = stage.critical.count();
     EXPECT_NEAR(path["key.compile"] + path["key.load"], 21, 1e-6);
     EXPECT_NEAR(path["yield"], 0.06, 1e-6);
     EXPECT_NEAR(path["unaccounted"], 0.3 + 12 + 0.02, 1e-6);
