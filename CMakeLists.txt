@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(cuzk VERSION 0.1.0 DESCRIPTION "A Filecoin prover for Curio" LANGUAGES C CXX)
 
 option(CUZK_CUDA "Build the CUDA backend" ON)
+option(CUZK_SELF_CONTAINED "Install the conda environment's libraries too, so that only glibc is needed" OFF)
 option(CUZK_TESTS "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -12,9 +13,15 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# The layers go into a shared library too. Hidden symbols keep that from slowing them.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-# Where a bundle keeps its libraries.
-set(CMAKE_BUILD_RPATH $ORIGIN/../lib)
+# Libraries are looked for where a bundle keeps them, and then where they were linked. One path serves the build and the
+# installation: otherwise CMake pads it with empty entries, which mean the current folder.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 if(CUZK_CUDA)
   # Machine code for the RTX 30 and 40 series and the H100, and PTX that the driver compiles for any other card.
@@ -41,6 +48,7 @@ target_compile_options(cuzk_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>")
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 if(CUZK_CUDA)
   add_subdirectory(bench)
 endif()

@@ -1,24 +1,27 @@
 # Short ways into CMake, inside the pinned environment. See docs/development.md.
 
-BUILD ?= build
+# 13.0 needs driver 580, and 12.8 driver 525. Another one is installed in place of the last, and has a folder of its own.
+CUDA ?= 13.0
+BUILD ?= build$(if $(filter-out 13.0,$(CUDA)),-cuda$(CUDA))
 # The cards to compile for: "native", or a CMake list such as "86;89". The default runs on Turing and later.
 CUDA_ARCHS ?=
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 60
+PACKAGE_ARCHS := 75;80-real;86-real;89-real;90-real;120
 
 ENV := $(CURDIR)/.env/conda
 export PATH := $(ENV)/bin:$(PATH)
 
-.PHONY: all everything demo test lint format sanitize conformance bundle clean configure
+.PHONY: all everything demo test lint format sanitize conformance bundle package check-package clean configure environment
 
 all: configure
-	cmake --build $(BUILD) --target cuzk
+	cmake --build $(BUILD) --target cuzk cuzk_library
 
 everything: configure
 	cmake --build $(BUILD)
 
 demo: all
-	scripts/demo.sh $(BUILD)
+	scripts/demo.sh $(BUILD)/bin/cuzk tests/data/porep-2k/c1.json
 
 test: everything
 	ctest --test-dir $(BUILD) --verbose
@@ -26,10 +29,10 @@ test: everything
 lint: configure
 	scripts/lint.sh $(BUILD)
 
-format: .env/environment.yml
+format: environment
 	scripts/lint.sh --format
 
-sanitize: .env/environment.yml
+sanitize: environment
 	scripts/sanitize.sh $(FUZZ_SECONDS)
 
 conformance: all
@@ -38,13 +41,19 @@ conformance: all
 bundle: everything
 	scripts/bundle.sh $(BUILD)
 
-clean:
-	rm -rf $(BUILD)
+package: environment
+	$(MAKE) configure BUILD=$(BUILD)-package CUDA_ARCHS="$(PACKAGE_ARCHS)" CMAKE_FLAGS=-DCUZK_TESTS=OFF
+	cmake --build $(BUILD)-package --target cuzk cuzk_library
+	cpack --config $(BUILD)-package/CPackConfig.cmake -B $(BUILD)-package
 
-configure: .env/environment.yml
+check-package: package
+	tests/install/packages.sh $(BUILD)-package
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-package
+
+configure: environment
 	cmake --preset pinned -B $(BUILD) --log-level=WARNING $(if $(CUDA_ARCHS),"-DCMAKE_CUDA_ARCHITECTURES=$(CUDA_ARCHS)") $(CMAKE_FLAGS)
 
-# A copy of the list that was installed, so that only a change of content installs again.
-.env/environment.yml: environment.yml
-	cmp -s $< $@ || scripts/install-environment.sh
-	cp $< $@
+environment:
+	scripts/install-environment.sh $(CUDA)

@@ -12,6 +12,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
+  - patchelf=0.19
   - pkg-config=0.29
   - clang-tools=22.1
   - clangxx=22.1

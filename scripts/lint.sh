@@ -20,7 +20,7 @@ printf '%s\n' "${sources[@]}" | grep '\.cpp$' | while read -r file; do
 done | xargs --max-procs="$(nproc)" --max-args=4 clang-tidy -p "$1" --quiet 2>&1 | { grep -v 'warnings\? generated\.$\|Processing file' || true; }
 
 echo "shellcheck and biome"
-shellcheck .ci/run scripts/*.sh bench/peer/nvcc-one-arch conformance/curio/*.sh
+shellcheck .ci/run scripts/*.sh tests/*/*.sh deploy/{postinst,prerm} bench/peer/nvcc-one-arch conformance/curio/*.sh
 (cd src/server/http && biome check --error-on-warnings)
 
 echo "rustfmt and clippy"

@@ -48,3 +48,12 @@ set_source_files_properties(cli/timing_test.cpp PROPERTIES COMPILE_DEFINITIONS C
 add_dependencies(cli-tests cuzk cuzk_test_profiler)
 find_program(OPENSSL_PROGRAM openssl REQUIRED)
 set_source_files_properties(cli/serve_test.cpp PROPERTIES COMPILE_DEFINITIONS CUZK_OPENSSL="${OPENSSL_PROGRAM}")
+
+add_test(NAME example COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/example.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+# Only so that it is compiled with our warnings, and linted.
+add_library(cuzk_example OBJECT ${PROJECT_SOURCE_DIR}/examples/window_post/main.cpp)
+target_link_libraries(cuzk_example PRIVATE cuzk_library cuzk_warnings)
+# The README's commands use the pinned environment.
+if(CUZK_SELF_CONTAINED)
+  add_test(NAME readme COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/readme.sh ${PROJECT_BINARY_DIR} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()

@@ -41,10 +41,22 @@ Bytes32 sha256(std::initializer_list<ByteView> parts) {
     return hash.finish();
 }
 
-std::array<uint8_t, 64> blake2b_512(ByteView message) {
+Blake2b::Blake2b() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+    succeed(context_ && EVP_DigestInit_ex2(context_.get(), EVP_blake2b512(), nullptr) == 1);
+}
+
+void Blake2b::update(ByteView bytes) { succeed(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1); }
+
+std::array<uint8_t, 64> Blake2b::finish() {
     std::array<uint8_t, 64> digest{};
-    succeed(EVP_Digest(message.data(), message.size(), digest.data(), nullptr, EVP_blake2b512(), nullptr) == 1);
+    succeed(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) == 1);
     return digest;
+}
+
+std::array<uint8_t, 64> blake2b_512(ByteView message) {
+    Blake2b hash;
+    hash.update(message);
+    return hash.finish();
 }
 
 Bytes32 keyed_blake2b_256(ByteView key, std::initializer_list<ByteView> parts) {

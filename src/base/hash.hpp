@@ -25,6 +25,17 @@ private:
 /// SHA-256 of the parts, concatenated.
 Bytes32 sha256(std::initializer_list<ByteView> parts);
 
+/// BLAKE2b-512 of a message that arrives in pieces.
+class Blake2b {
+public:
+    Blake2b();
+    void update(ByteView bytes);
+    std::array<uint8_t, 64> finish();
+
+private:
+    std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+};
+
 std::array<uint8_t, 64> blake2b_512(ByteView message);
 
 /// BLAKE2b in its keyed mode, of the parts concatenated.

@@ -11,6 +11,8 @@ namespace cuzk::cli {
 
 std::string version() { return CUZK_VERSION; }
 
+int oldest_driver() { return std::string_view(CUZK_NVCC).starts_with("12.") ? 525 : 580; }
+
 Facts build_facts() {
     static const std::string digest = [] {
         constexpr uint64_t piece = 1 << 20;

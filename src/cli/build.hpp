@@ -12,6 +12,9 @@ using Facts = std::map<std::string, std::string>;
 
 std::string version();
 
+/// The first NVIDIA driver for the CUDA that it was built with.
+int oldest_driver();
+
 /// Its version, commit and compilers, and a digest of the program itself.
 Facts build_facts();
 

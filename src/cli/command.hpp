@@ -78,6 +78,8 @@ Command verify_command();
 Command sample_command();
 Command circuit_command();
 Command params_setup_command();
+Command params_check_command();
+Command doctor_command();
 Command bench_command();
 Command compare_command();
 Command status_command();

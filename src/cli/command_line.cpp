@@ -22,6 +22,8 @@ void declare(CLI::App& app, const Flag& flag) {
     if (flag.repeatable) option->take_all()->allow_extra_args(!names.starts_with('-'));
 }
 
+std::string example_of(const Command& command) { return "Example:\n  " + std::string(command.example); }
+
 CLI::App* declare(CLI::App& program, const Command& command) {
     CLI::App* parent = &program;
     std::string name(command.name);
@@ -29,11 +31,13 @@ CLI::App* declare(CLI::App& program, const Command& command) {
         const std::string group = name.substr(0, space);
         parent = program.get_subcommand_no_throw(group);
         if (parent == nullptr)
-            parent = program.add_subcommand(group, std::string(command.summary))->require_subcommand(1);
+            parent = program.add_subcommand(group, "Work with key files")
+                         ->require_subcommand(1)
+                         ->footer(example_of(command));
         name.erase(0, space + 1);
     }
     CLI::App* app = parent->add_subcommand(name, std::string(command.summary));
-    app->footer("Example:\n  " + std::string(command.example));
+    app->footer(example_of(command));
     for (const Flag& flag : command.flags | std::views::join) declare(*app, flag);
     return app;
 }
@@ -52,7 +56,7 @@ Arguments collect(const CLI::App& app, const Command& command) {
 std::optional<Invocation> parse_command_line(std::span<const Command> commands, std::vector<std::string> words) {
     CLI::App program("A Filecoin prover for Curio. Without a command, it starts the daemon.", "cuzk");
     program.set_version_flag("-V,--version", "cuzk " + version());
-    program.require_subcommand(1);
+    program.require_subcommand(1)->footer(example_of(commands.front()));
     program.get_formatter()->enable_footer_formatting(false);
     std::vector<CLI::App*> apps;
     for (const Command& command : commands) apps.push_back(declare(program, command));

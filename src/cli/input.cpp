@@ -7,6 +7,7 @@
 #include "filecoin/proofs.hpp"
 #include "filecoin/statement_json.hpp"
 #include "filecoin/values.hpp"
+#include "server/json_file.hpp"
 #include "server/rpc/request_file.hpp"
 #include "server/text.hpp"
 
@@ -68,10 +69,7 @@ ProofKind kind_from(const Arguments& arguments) {
 }
 
 uint64_t miner_from(const Arguments& arguments) {
-    const auto parse = [](std::string_view text) {
-        return server::parse_number(text.substr(text.starts_with("f0") || text.starts_with("t0") ? 2 : 0));
-    };
-    return arguments.get(miner_id, parse).value_or(1000);
+    return arguments.get(miner_id, server::parse_miner_id).value_or(1000);
 }
 
 uint32_t partition_from(const Arguments& arguments) {
@@ -89,16 +87,18 @@ auto needed(const Arguments& arguments, const Flag& flag, const Parse& parse) {
 
 std::vector<std::string> read_vanilla_proofs(const std::filesystem::path& path) {
     const std::string bytes = read_file(path, filecoin::request_limit);
-    const std::string_view text = server::trim(server::without_bom(bytes));
-    // A raw proof may begin with a bracket too, but its lengths always hold zero bytes.
-    if (!text.starts_with('[') || text.find('\0') != std::string_view::npos) return {bytes};
-    const filecoin::JsonDocument document("--vanilla", text);
-    const filecoin::JsonValue list = document.root();
+    // The lengths in a raw proof always hold two zero bytes in a row, and text never does.
+    if (bytes.find(std::string(2, '\0')) != std::string::npos) return {bytes};
+    const std::string text = server::as_utf8(bytes, path);
     std::vector<std::string> proofs;
-    list.for_each(list.size(), [&](const filecoin::JsonValue& item) {
-        std::optional<std::string> proof = from_base64(item.text());
-        if (!proof) item.reject("is not base64");
-        proofs.push_back(std::move(*proof));
+    server::blaming_file(path, text, [&] {
+        const filecoin::JsonDocument document("--vanilla", text);
+        const filecoin::JsonValue list = document.root();
+        list.for_each(list.size(), [&](const filecoin::JsonValue& item) {
+            std::optional<std::string> proof = from_base64(item.text());
+            if (!proof) item.reject("is not base64");
+            proofs.push_back(std::move(*proof));
+        });
     });
     return proofs;
 }
@@ -112,7 +112,7 @@ filecoin::Request request_from_flags(const Arguments& arguments) {
                               .partition_index = partition_from(arguments)};
     if (request.kind == ProofKind::porep) {
         arguments.require(c1);
-        request.vanilla_proof = server::without_bom(read_file(*arguments.text(c1), filecoin::request_limit));
+        request.vanilla_proof = server::read_text(*arguments.text(c1), filecoin::request_limit);
         return request;
     }
     arguments.require(vanilla);
@@ -171,10 +171,21 @@ Flags request_flags() {
     return flags;
 }
 
-engine::Submission request_from(const Arguments& arguments) {
-    if (!arguments.has(request_file)) return {.request = request_from_flags(arguments)};
-    arguments.forbid(field_flags(), "does not go with a request file");
-    return rpc::read_request(*arguments.text(request_file));
+Input input_from(const Arguments& arguments) {
+    const bool is_file = arguments.has(request_file);
+    if (is_file) arguments.forbid(field_flags(), "does not go with a request file");
+    engine::Submission submission = is_file ? rpc::read_request(*arguments.text(request_file))
+                                            : engine::Submission{.request = request_from_flags(arguments)};
+    const filecoin::Request& request = submission.request;
+    const bool is_c1 = !is_file && request.kind == ProofKind::porep;
+    std::optional<filecoin::Statement> statement;
+    // Of the three files, only C1's is still JSON here.
+    server::blaming_file(*arguments.text(is_file ? request_file
+                                         : is_c1 ? c1
+                                                 : vanilla),
+                         is_c1 ? std::string_view(request.vanilla_proof) : "{}",
+                         [&] { statement = filecoin::statement_of(request); });
+    return {std::move(submission), *statement};
 }
 
 Flags statement_flags() { return {statement_file, comm_r, comm_d, ticket, seed}; }
@@ -182,14 +193,17 @@ Flags statement_flags() { return {statement_file, comm_r, comm_d, ticket, seed};
 filecoin::Statement statement_from(const Arguments& arguments) {
     if (arguments.has(request_file) || arguments.has(c1) || arguments.has(vanilla)) {
         arguments.forbid(statement_flags(), "does not go with a request, which holds its own statement");
-        return filecoin::statement_of(request_from(arguments).request);
+        return input_from(arguments).statement;
     }
     if (!arguments.has(statement_file)) return statement_from_flags(arguments);
     for (const Flags& flags : {field_flags(), {comm_r, comm_d, ticket, seed}}) {
         arguments.forbid(flags, "does not go with --statement");
     }
-    const std::string text = read_file(*arguments.text(statement_file), filecoin::request_limit);
-    return filecoin::statement_from_json(server::without_bom(text));
+    const std::string path = *arguments.text(statement_file);
+    const std::string text = server::read_text(path, filecoin::request_limit);
+    std::optional<filecoin::Statement> statement;
+    server::blaming_file(path, text, [&] { statement = filecoin::statement_from_json(text); });
+    return *statement;
 }
 
 }  // namespace cuzk::cli

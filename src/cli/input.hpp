@@ -7,7 +7,13 @@
 namespace cuzk::cli {
 
 Flags request_flags();
-engine::Submission request_from(const Arguments& arguments);
+
+struct Input {
+    engine::Submission submission;
+    filecoin::Statement statement;
+};
+
+Input input_from(const Arguments& arguments);
 
 /// With `request_flags`, these give a statement that has no vanilla proof.
 Flags statement_flags();

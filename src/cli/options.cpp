@@ -1,6 +1,7 @@
 #include "cli/options.hpp"
 
 #include "base/parallel.hpp"
+#include "engine/keys.hpp"
 #include "server/key_folder.hpp"
 #include "server/text.hpp"
 
@@ -50,14 +51,23 @@ Config merged_config(const Arguments& arguments) {
 
 void set_up_process(const Config& config) {
     log::set_level(config.log_level);
+    limit_threads(config.threads);
+}
+
+Config with_warnings_logged(Config config) {
     for (const std::string& warning : config.warnings) log::warning("{}", warning);
-    if (config.threads != 0) limit_threads(config.threads);
+    return config;
 }
 
 }  // namespace
 
 filecoin::CircuitId circuit_argument(const Arguments& arguments) {
     return arguments.get(flag::circuit, filecoin::CircuitId::parse).value();
+}
+
+std::vector<filecoin::CircuitId> chosen_circuits(const Arguments& arguments, const engine::KeySettings& keys) {
+    if (arguments.has(flag::circuits)) return arguments.all(flag::circuits, filecoin::CircuitId::parse);
+    return engine::circuits_with_keys(keys);
 }
 
 Config file_config(const Arguments& arguments) {
@@ -75,10 +85,12 @@ Config daemon_config(const Arguments& arguments) {
     config.log_level = log::parse_filter(server::environment("RUST_LOG").value_or("")).value_or(config.log_level);
     log::use_daemon_format(config.log_format);
     set_up_process(config);
-    return config;
+    return with_warnings_logged(std::move(config));
 }
 
-Config tool_config(const Arguments& arguments) {
+Config tool_config(const Arguments& arguments) { return with_warnings_logged(quiet_config(arguments)); }
+
+Config quiet_config(const Arguments& arguments) {
     Config config = merged_config(arguments);
     if (!arguments.has(flag::log_level)) config.log_level = log::Level::warning;
     set_up_process(config);

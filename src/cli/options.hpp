@@ -11,6 +11,8 @@ namespace flag {
 
 inline constexpr Flag circuit{"ID", "ID",
                               "A circuit: porep, snap, wpost or winning, then -2k, -8m, -512m, -32g or -64g", true};
+inline constexpr Flag circuits{
+    "ID", "ID", "Circuits such as porep-32g; without any, those that have a key in the folder", false, true};
 
 inline constexpr Flag config{"-c,--config", "FILE", "The configuration [$CUZK_CONFIG, or /data/zk/cuzk.toml]"};
 inline constexpr Flag set{"--set", "KEY=VALUE", "Overrides a setting, as in gpus.devices=[0,1]", false, true};
@@ -38,6 +40,9 @@ inline Flags client_flags() { return {flag::address, flag::tls_certificate, flag
 
 filecoin::CircuitId circuit_argument(const Arguments& arguments);
 
+/// The ones that were named, or else those for which the folder has a `.params` file.
+std::vector<filecoin::CircuitId> chosen_circuits(const Arguments& arguments, const engine::KeySettings& keys);
+
 /// What the file alone says. Only the default file may be missing.
 server::Config file_config(const Arguments& arguments);
 
@@ -45,6 +50,8 @@ server::Config file_config(const Arguments& arguments);
 server::Config daemon_config(const Arguments& arguments);
 /// Likewise, for the other commands: they need no file, and log only warnings unless --log-level asks for more.
 server::Config tool_config(const Arguments& arguments);
+/// Likewise, but the configuration's warnings are left to the caller.
+server::Config quiet_config(const Arguments& arguments);
 
 /// The daemon at --addr, or else where the configuration has it listen.
 rpc::Client connect(const Arguments& arguments);

@@ -193,6 +193,10 @@ Evicted Engine::evict(filecoin::CircuitId circuit) {
     return threads_->change([&](Scheduler& it) { return it.evict(circuit); });
 }
 
+void Engine::announce_drain() {
+    threads_->change([](Scheduler& it) { it.announce_drain(); });
+}
+
 void Engine::drain(std::function<void()> on_drained) {
     threads_->change([&](Scheduler& it) { it.drain(std::move(on_drained)); });
 }

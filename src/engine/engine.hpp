@@ -49,6 +49,9 @@ public:
     /// A WinningPoSt key then stays out until a job or a preload needs it.
     Evicted evict(filecoin::CircuitId circuit);
 
+    /// From now on the status says that it is not serving, although it is until `drain`.
+    void announce_drain();
+
     /// Refuses new preloads and sealing jobs from now on. PoSts have deadlines, so they are admitted until the last job
     /// from before the drain has ended. Calls back once all jobs have ended and their callbacks have been made.
     void drain(std::function<void()> on_drained);

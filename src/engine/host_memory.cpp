@@ -51,8 +51,10 @@ uint64_t cgroup_limit(const fs::path& mounts, const std::string& line) {
 
 }  // namespace
 
+uint64_t installed_memory(const fs::path& root) { return total_memory(root / "proc/meminfo"); }
+
 uint64_t host_memory_limit(const fs::path& root) {
-    uint64_t limit = total_memory(root / "proc/meminfo");
+    uint64_t limit = installed_memory(root);
     std::ifstream groups(root / "proc/self/cgroup");
     for (std::string line; std::getline(groups, line);)
         limit = std::min(limit, cgroup_limit(root / "sys/fs/cgroup", line));

@@ -29,6 +29,15 @@ std::filesystem::path vk_path(const KeySettings& settings, filecoin::CircuitId i
     return settings.folder / filecoin::vk_file_name(id);
 }
 
+std::vector<filecoin::CircuitId> circuits_with_keys(const KeySettings& settings) {
+    std::vector<filecoin::CircuitId> circuits = filecoin::CircuitId::all();
+    std::erase_if(circuits, [&](filecoin::CircuitId id) {
+        std::error_code ignored;
+        return settings.test_key_seed || !std::filesystem::exists(params_path(settings, id), ignored);
+    });
+    return circuits;
+}
+
 std::unique_ptr<groth16::KeySource> open_key(const KeySettings& settings, filecoin::CircuitId id,
                                              const r1cs::Circuit& circuit, groth16::Backend& backend) {
     if (settings.test_key_seed)

@@ -8,6 +8,8 @@ namespace cuzk::engine {
 
 std::filesystem::path params_path(const KeySettings& settings, filecoin::CircuitId id);
 std::filesystem::path vk_path(const KeySettings& settings, filecoin::CircuitId id);
+/// Those that have a `.params` file in the folder, whatever it holds. With a test key seed, none.
+std::vector<filecoin::CircuitId> circuits_with_keys(const KeySettings& settings);
 
 /// The `.params` file, which must be mainnet's unless `test_keys`; or with `test_key_seed` a key made on `backend`.
 std::unique_ptr<groth16::KeySource> open_key(const KeySettings& settings, filecoin::CircuitId id,

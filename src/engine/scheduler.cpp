@@ -139,7 +139,7 @@ void Scheduler::shutdown() {
 Status Scheduler::status() const {
     Status status = report(state_);
     status.uptime = state_.now() - started_;
-    status.serving = !refusal();
+    status.serving = !drain_announced_ && !refusal();
     status.solvers = std::ranges::count(workers(), Worker::Role::solver, &Worker::role);
     return status;
 }

@@ -28,6 +28,7 @@ public:
     Cancellation cancel(const std::string& job_id);
     void preload(filecoin::CircuitId circuit, OnPreloaded on_done);
     Evicted evict(filecoin::CircuitId circuit);
+    void announce_drain() { drain_announced_ = true; }
     void drain(std::function<void()> on_drained);
     void shutdown();
     /// Of the hardware, it has only names and ordinals.
@@ -57,6 +58,7 @@ private:
 
     State state_;
     Time started_;
+    bool drain_announced_ = false;
     bool draining_ = false;
     std::vector<std::function<void()>> on_drained_;
 };

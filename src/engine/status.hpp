@@ -72,7 +72,7 @@ struct MemoryReport {
 struct Status {
     Time now{};
     trace::Seconds uptime{};
-    bool serving = false;                 ///< It is not draining, and has a device.
+    bool serving = false;                 ///< It is not draining or about to, and has a device.
     std::vector<DeviceReport> devices{};  ///< In the order of the backends.
     std::vector<KeyReport> keys{};
     std::vector<JobReport> jobs{};  ///< The unfinished ones, in the order in which they are served.

@@ -32,8 +32,13 @@ std::string_view name(SectorSize size) { return facts(size).name; }
 unsigned tree_height(SectorSize size) { return facts(size).height; }
 
 CircuitId CircuitId::parse(std::string_view name) {
+    const auto is_spelt = [&](std::string_view spelling) {
+        return std::ranges::equal(name, spelling,
+                                  [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
+    };
     for (const CircuitId id : all()) {
-        if (id.name() == name) return id;
+        if (is_spelt(id.name()) || is_spelt(fmt::format("{}-{}", filecoin::name(id.kind), filecoin::name(id.size))))
+            return id;
     }
     throw InputError(fmt::format(
         "{} is not a circuit ID: that is porep, snap, wpost or winning, a dash, and 2k, 8m, 512m, 32g or 64g",

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/file.hpp"
 #include "base/hash.hpp"
 #include "filecoin/shapes.hpp"
 
@@ -60,6 +61,8 @@ std::string file_stem(CircuitId id) {
                             sector_bytes(id.size), shape.challenges, shape.slots));
 }
 
+std::string digest_text(Blake2b& hash) { return to_hex(hash.finish()).substr(0, 32); }
+
 }  // namespace
 
 std::string params_file_name(CircuitId id) { return file_stem(id) + ".params"; }
@@ -70,8 +73,21 @@ KeyDigests mainnet_digests(CircuitId id) {
     return digests.at(static_cast<size_t>(id.kind) * all_sizes.size() + static_cast<size_t>(id.size));
 }
 
+std::string file_digest(const std::filesystem::path& path, const trace::Progress& progress) {
+    constexpr uint64_t piece = uint64_t{4} << 20;
+    const InputFile file(path);
+    Blake2b hash;
+    for (uint64_t done = 0; done < file.size(); done += piece) {
+        progress(done, file.size());
+        hash.update(as_bytes(file.read(done, std::min(piece, file.size() - done))));
+    }
+    return digest_text(hash);
+}
+
 bool is_mainnet_key(CircuitId id, const groth16::VerifyingKey& key) {
-    return to_hex(blake2b_512(as_bytes(key.encode()))).starts_with(mainnet_digests(id).vk);
+    Blake2b hash;
+    hash.update(as_bytes(key.encode()));
+    return digest_text(hash) == mainnet_digests(id).vk;
 }
 
 }  // namespace cuzk::filecoin

@@ -1,8 +1,11 @@
 // The names and digests of mainnet's key files.
 #pragma once
 
+#include <filesystem>
+
 #include "filecoin/circuit_id.hpp"
 #include "groth16/verifier.hpp"
+#include "trace/progress.hpp"
 
 namespace cuzk::filecoin {
 
@@ -15,6 +18,9 @@ struct KeyDigests {
 };
 
 KeyDigests mainnet_digests(CircuitId id);
+
+/// In the same form. Progress is in bytes. Throws InputError.
+std::string file_digest(const std::filesystem::path& path, const trace::Progress& progress);
 
 /// A `.params` file begins with its `.vk`, so this tells mainnet's without hashing 44 GiB. Since every proof is
 /// verified under that key, damage further on can fail a job but cannot yield a proof that the chain rejects.

@@ -126,6 +126,7 @@ void any_number(C /*config*/, V value) { value.number(); }
 
 constexpr auto keys = std::to_array<Key>({
     {"daemon.listen", strict, [](C c, V v) { c.listen = parse_address(v.text()); }},
+    {"daemon.stop_delay", strict, [](C c, V v) { c.stop_delay = v.duration(); }},
     {"daemon.socket_mode", strict, [](C c, V v) { c.access.socket_mode = socket_mode(v); }},
     {"daemon.allowed_networks", strict, [](C c, V v) { c.access.allowed_networks = v.list(network); }},
     {"daemon.tls_certificate", strict, [](C c, V v) { c.tls.certificate = v.text(); }},

@@ -15,6 +15,8 @@ namespace cuzk::server {
 struct Config {
     Address listen = UnixAddress{"/run/curio/cuzk.sock"};
     std::optional<TcpAddress> status_listen{};
+    /// After a signal, how long the daemon says that it is stopping and yet takes every job.
+    std::chrono::milliseconds stop_delay{};
     Access access{};
     TlsFiles tls{};
     DeviceSettings devices{};

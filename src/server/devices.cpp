@@ -10,13 +10,9 @@ namespace cuzk::server {
 namespace {
 
 Devices open_cards(const DeviceSettings& settings, const Driver& driver) {
-    std::vector<int> ordinals(driver.card_count());
-    std::iota(ordinals.begin(), ordinals.end(), 0);
-    if (!settings.ordinals.empty()) ordinals = settings.ordinals;
-
     Devices cards;
     std::string last_failure;
-    for (const int ordinal : ordinals) {
+    for (const int ordinal : chosen_ordinals(settings, driver.card_count())) {
         try {
             cards.push_back(driver.open({ordinal, settings.vram_limit, settings.handicaps}));
             const groth16::DeviceStatus card = cards.back()->status();
@@ -32,6 +28,12 @@ Devices open_cards(const DeviceSettings& settings, const Driver& driver) {
 }
 
 }  // namespace
+
+std::vector<int> chosen_ordinals(const DeviceSettings& settings, int count) {
+    std::vector<int> all(count);
+    std::iota(all.begin(), all.end(), 0);
+    return settings.ordinals.empty() ? all : settings.ordinals;
+}
 
 Devices open_devices(const DeviceSettings& settings, const Driver& driver) {
     try {

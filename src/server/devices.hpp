@@ -23,6 +23,9 @@ struct Driver {
 
 using Devices = std::vector<std::shared_ptr<groth16::Backend>>;
 
+/// Of `count` cards, the ones to open.
+std::vector<int> chosen_ordinals(const DeviceSettings& settings, int count);
+
 /// At least one. A card that cannot be opened is skipped with a warning. If none is left, `automatic` warns and gives
 /// the CPU, and `cuda` throws DeviceError with the cause.
 Devices open_devices(const DeviceSettings& settings, const Driver& driver = {});

@@ -12,7 +12,7 @@ bool is_local(const Address& address) {
 
 }  // namespace
 
-std::vector<std::string> risks(const Config& config, const Address& bound) {
+std::vector<std::string> exposures(const Config& config, const Address& bound) {
     std::vector<std::string> found;
     if (!is_local(bound) && config.access.allowed_networks.empty() && config.tls.empty()) {
         found.push_back(
@@ -23,6 +23,11 @@ std::vector<std::string> risks(const Config& config, const Address& bound) {
         found.push_back(fmt::format("anyone who can reach {} can see this daemon's jobs: set daemon.allowed_networks",
                                     to_string(*config.status_listen)));
     }
+    return found;
+}
+
+std::vector<std::string> risks(const Config& config, const Address& bound) {
+    std::vector<std::string> found = exposures(config, bound);
     const engine::KeySettings& keys = config.engine.keys;
     if (keys.test_key_seed || keys.test_keys) {
         found.emplace_back("test keys are allowed, and the chain rejects proofs made with them");

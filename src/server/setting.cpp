@@ -5,8 +5,8 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
+#include "base/bytes.hpp"
 #include "base/error.hpp"
-#include "base/file.hpp"
 #include "base/overloaded.hpp"
 #include "server/text.hpp"
 
@@ -37,7 +37,7 @@ std::vector<Setting> read_settings(const std::filesystem::path& file) try {
         settings.push_back(
             {std::move(key), value_of(node), fmt::format("{}:{}", file.string(), node.source().begin.line)});
     };
-    for (const auto& [section, content] : toml::parse(read_file(file, file_limit))) {
+    for (const auto& [section, content] : toml::parse(read_text(file, file_limit))) {
         if (const toml::table* table = content.as_table()) {
             for (const auto& [key, node] : *table) add(fmt::format("{}.{}", section.str(), key.str()), node);
         } else {

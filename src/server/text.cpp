@@ -9,6 +9,7 @@
 
 #include "base/bytes.hpp"
 #include "base/error.hpp"
+#include "base/file.hpp"
 
 namespace cuzk::server {
 namespace {
@@ -66,9 +67,15 @@ std::string one_line(std::string_view text) {
     return line;
 }
 
-std::string_view without_bom(std::string_view text) {
-    constexpr std::string_view mark = "\xef\xbb\xbf";
-    return text.starts_with(mark) ? text.substr(mark.size()) : text;
+std::string as_utf8(std::string bytes, const std::filesystem::path& file) {
+    if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
+        throw InputError(fmt::format("{} is in UTF-16; save it as UTF-8", file.string()));
+    if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+    return bytes;
+}
+
+std::string read_text(const std::filesystem::path& file, uint64_t limit) {
+    return as_utf8(read_file(file, limit), file);
 }
 
 std::optional<std::string> environment(const char* name) {
@@ -84,6 +91,13 @@ uint64_t parse_number(std::string_view text, uint64_t largest) {
         throw InputError(fmt::format("{} is not a whole number from 0 to {}", quote(text), largest));
     }
     return number;
+}
+
+uint64_t parse_miner_id(std::string_view text) try {
+    const std::string id = lower_case(trim(text));
+    return parse_number(id.substr(id.starts_with("f0") || id.starts_with("t0") ? 2 : 0));
+} catch (const InputError&) {
+    throw InputError(fmt::format("{} is not a miner id such as 1000 or f01000", quote(text)));
 }
 
 uint64_t parse_size(std::string_view text) {

@@ -1,6 +1,8 @@
 // The commands other than `serve`.
 #include <fcntl.h>
 
+#include <sstream>
+
 #include "cli/sandbox.hpp"
 #include "filecoin/json.hpp"
 #include "filecoin/mainnet_keys.hpp"
@@ -44,7 +46,20 @@ struct Commands : Sandbox {
 TEST_F(Commands, VersionAndHelpNeedNoCard) {
     EXPECT_THAT(run({"--version"}), exits(0, "cuzk 0."));
     EXPECT_THAT(run({"--help"}), exits(0, "verify"));
-    EXPECT_THAT(run({"params", "setup", "--help"}), exits(0, "Example:"));
+}
+
+TEST_F(Commands, EveryCommandsHelpHasAnExample) {
+    std::vector<Words> commands = {{}};
+    for (size_t i = 0; i < commands.size(); ++i) {
+        const std::string help = run(commands[i] + Words{"--help"}).out;
+        EXPECT_THAT(help, HasSubstr("Example:\n  cuzk ")) << testing::PrintToString(commands[i]);
+        std::istringstream listed(help.substr(std::min(help.find("SUBCOMMANDS:"), help.size())));
+        for (std::string line; std::getline(listed, line) && !line.starts_with("Example");) {
+            if (line.starts_with("  ") && line[2] != ' ')
+                commands.push_back(commands[i] + Words{line.substr(2, line.find(' ', 2) - 2)});
+        }
+    }
+    EXPECT_GE(commands.size(), 18U);
 }
 
 TEST_F(Commands, BadUsageExitsWithTwoAndNamesTheMistake) {
@@ -73,7 +88,7 @@ TEST_F(Commands, UnreadableInputExitsWithOneAndNamesTheFile) {
     const Words prove = {"prove", "-o", path("proof.bin")};
     EXPECT_THAT(run(prove + Words{path("absent.json")}), exits(1, "absent.json"));
     EXPECT_THAT(run(prove + Words{write("typo.json", R"({"proof_knid": 3})")}), exits(1, "proof_knid"));
-    EXPECT_THAT(run(prove + Words{write("empty.json", "{}")}), exits(1, "empty.json is not a request: proof_kind"));
+    EXPECT_THAT(run(prove + Words{write("empty.json", "{}")}), exits(1, "empty.json: proof_kind"));
     EXPECT_THAT(run(prove + flags_of("wpost-2k", write("list", R"(["?"])"))), exits(1, "--vanilla[0] is not base64"));
     EXPECT_THAT(run({"prove", sample("wpost-2k"), "-o", path("absent/proof.bin")}), exits(1, "absent/proof.bin"));
     EXPECT_THAT(run(prove + Words{sample("wpost-2k")}), exits(1, path("production")));
@@ -117,6 +132,43 @@ TEST_F(Commands, ARequestFileMayUseEitherSpellingOfProtobufsJson) {
               "\xef\xbb\xbf{\"proofKind\": 4,\r\n\"miner_id\": \"12\", \"sectorSize\": 7, \"priority\": \"LOW\"}"));
     EXPECT_TRUE(read.request == (filecoin::Request{.kind = filecoin::ProofKind::winning_post, .miner_id = 12}));
     EXPECT_EQ(read.priority, engine::Priority::low);
+}
+
+TEST_F(Commands, AMinerAndASizeMayBeTypedAsPeopleTypeThem) {
+    const std::string typed =
+        R"({"request_id": "miner_id", "proof_kind": 4, "miner_id" : "f01000", "sectorSize": "32GiB"})";
+    EXPECT_EQ(rpc::read_request(write("request.json", typed)).request.miner_id, 1000U);
+    EXPECT_EQ(CircuitId::parse("PoRep-32GiB").name(), "porep-32g");
+    EXPECT_THAT([&] { rpc::read_request(write("request.json", R"({"miner_id": "f1abc"})")); },
+                fails_with("request.json: miner_id: \"f1abc\" is not a miner id"));
+}
+
+TEST_F(Commands, EveryTextFileMayComeFromWindowsAndItsFaultsHaveAPlace) {
+    const std::string proof =
+        write("proof.bin", *from_hex(JsonDocument("", data_file("wpost-2k/groth16.json")).root()["proof"].text()));
+    const Words verify = Words{"verify", "--proof", proof} + test_keys();
+    const std::string request = rpc::request_to_json({.request = fixture_request("wpost-2k")});
+    const auto from_windows = [](const std::string& text) {
+        std::string saved = "\xef\xbb\xbf";
+        for (const char c : text) saved += c == '\n' ? " \r\n" : std::string(1, c);
+        return saved + "\r\n\t";
+    };
+    const std::map<Words, std::string> files = {
+        {{path("file")}, request},
+        {{"--statement", path("file")}, data_file("wpost-2k/statement.json")},
+        {flags_of("wpost-2k", path("file")), data_file("wpost-2k/vanilla.json")},
+        {{write("request", request), "--config", path("file")}, "[gpus]\nbackend = 'cpu'\n"}};
+    for (const auto& [input, text] : files) {
+        write("file", from_windows(text));
+        EXPECT_THAT(run(verify + input), exits(0, "valid"));
+        write("file", std::string(text).insert(text.find('\n') + 1, "?"));
+        EXPECT_THAT(run(verify + input).err, ContainsRegex("file(: parse error at line 2, column 1|:2):"));
+        write("file", std::string("\xff\xfe{\0", 4));
+        EXPECT_THAT(run(verify + input), exits(1, "file is in UTF-16"));
+    }
+    EXPECT_THAT(run(verify + Words{"--c1", write("c1", "{\n\"comm_r\": [1,]")}),
+                exits(1, "c1: parse error at line 2, column 14"));
+    EXPECT_THAT(run(verify + Words{"--c1", write("c1", from_windows("{}"))}).err, ContainsRegex("/c1: .* is missing"));
 }
 
 TEST_F(Commands, AProofFromFlagsVerifiesFromEveryFormOfItsStatement) {

@@ -19,8 +19,7 @@ using testing::StartsWith;
 struct Pages : Sandbox {
     void start_with_pages(const Words& words) {
         start_daemon(Words{"--set", "daemon.status_listen=127.0.0.1:0"} + words);
-        const std::string marker = "status pages are at http://127.0.0.1:";
-        port = std::stoi(daemon->out().substr(daemon->out().find(marker) + marker.size()));
+        port = status_port(*daemon);
     }
 
     /// The whole response.

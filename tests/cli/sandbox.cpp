@@ -171,6 +171,10 @@ void Backlog::cancel() {
     for (const std::string& job : jobs_ | std::views::reverse) client_.cancel(job);
 }
 
+int status_port(const Process& daemon) {
+    return std::stoi(rest_of_line(daemon.out(), "status pages are at http://127.0.0.1:").value());
+}
+
 double metric(const rpc::Client& client, const std::string& name) {
     return std::stod(rest_of_line(client.metrics(), '\n' + name + ' ').value());
 }

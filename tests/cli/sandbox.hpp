@@ -100,6 +100,9 @@ private:
     std::vector<std::string> jobs_;
 };
 
+/// Where a daemon says that its pages are.
+int status_port(const Process& daemon);
+
 /// The value of one line of a daemon's metrics.
 double metric(const rpc::Client& client, const std::string& name);
 size_t unfinished_jobs(const rpc::Client& client);

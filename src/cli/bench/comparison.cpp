@@ -6,8 +6,10 @@
 #include <ranges>
 #include <set>
 
+#include "base/bytes.hpp"
 #include "base/error.hpp"
-#include "base/file.hpp"
+#include "server/json_file.hpp"
+#include "server/text.hpp"
 
 namespace cuzk::cli {
 namespace {
@@ -48,12 +50,6 @@ std::optional<double> chance_difference(const Sample& a, const Sample& b) {
            std::sqrt(variance / static_cast<double>(a.size) + variance / static_cast<double>(b.size));
 }
 
-/// Without the library's own code for it, which comes first.
-std::string cause_of(const Json::exception& error) {
-    const std::string message = error.what();
-    return message.substr(message.find(' ') + 1);
-}
-
 double latency(const Run& run) {
     return std::accumulate(run.begin(), run.end(), 0.0,
                            [](double sum, const auto& stage) { return sum + stage.second; });
@@ -84,18 +80,14 @@ BenchResult BenchResult::from(const Json& json) try {
     }
     return result;
 } catch (const Json::exception& error) {
-    throw InputError(fmt::format("it is not what cuzk bench ID --json writes: {}", cause_of(error)));
+    throw InputError(fmt::format("it is not what cuzk bench ID --json writes: {}", server::cause_of(error)));
 }
 
 BenchResult BenchResult::read(const std::filesystem::path& file) {
-    const std::string text = read_file(file, largest_result);
-    try {
-        return from(Json::parse(text));
-    } catch (const Json::exception& error) {
-        throw InputError(fmt::format("{}: {}", file.string(), cause_of(error)));
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", file.string(), error.what()));
-    }
+    const std::string text = server::read_text(file, largest_result);
+    BenchResult result;
+    server::blaming_file(file, text, [&] { result = from(Json::parse(text, nullptr, false)); });
+    return result;
 }
 
 Comparison::Comparison(const BenchResult& before, const BenchResult& after)

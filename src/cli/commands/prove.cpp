@@ -28,8 +28,7 @@ engine::Result prove_through_daemon(const Arguments& arguments, engine::Submissi
 
 void prove(const Arguments& arguments) {
     if (!arguments.has(flag::keep)) arguments.require(output);
-    engine::Submission submission = request_from(arguments);
-    const filecoin::Statement statement = filecoin::statement_of(submission.request);
+    auto [submission, statement] = input_from(arguments);
     const filecoin::CircuitId circuit = circuit_of(statement);
     const auto folder = keep_folder(arguments);
     const auto path = output_path(arguments, output);

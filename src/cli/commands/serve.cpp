@@ -18,10 +18,7 @@ namespace {
 namespace log = server::log;
 
 bool has_production_key(const engine::KeySettings& keys) {
-    return !keys.test_key_seed && std::ranges::any_of(filecoin::CircuitId::all(), [&](filecoin::CircuitId id) {
-        std::error_code ignored;
-        return is_production(id.size) && std::filesystem::exists(params_path(keys, id), ignored);
-    });
+    return std::ranges::any_of(circuits_with_keys(keys), [](filecoin::CircuitId id) { return is_production(id.size); });
 }
 
 /// A job's lines are written before its callers are answered.
@@ -50,7 +47,13 @@ std::unique_ptr<http::Server> serve_pages(const server::Config& config, const en
     return nullptr;
 }
 
-void drain(engine::Engine& engine, rpc::Server& server) {
+/// The delay lets a load balancer learn of it before any job is refused.
+void drain(engine::Engine& engine, rpc::Server& server, std::chrono::milliseconds delay) {
+    if (delay.count() != 0) {
+        engine.announce_drain();
+        server.report_stopping();
+        std::this_thread::sleep_for(delay);
+    }
     const auto drained = std::make_shared<std::promise<void>>();
     const std::future<void> done = drained->get_future();
     engine.drain([drained] { drained->set_value(); });
@@ -91,7 +94,7 @@ void serve(const Arguments& arguments) {
 
         const std::string reason = stop.wait();
         log::info("stopping on {}, once the jobs in hand have ended; a second signal exits at once", reason);
-        drain(engine, server);
+        drain(engine, server, devices_lost ? std::chrono::milliseconds() : config.stop_delay);
     }
     if (trace_path) write_file(*trace_path, as_bytes(*history.trace()));
     if (devices_lost) throw DeviceError("no device is left: " + stop.wait());

@@ -4,7 +4,7 @@
 #include <google/protobuf/util/json_util.h>
 
 #include "base/error.hpp"
-#include "base/file.hpp"
+#include "server/json_file.hpp"
 #include "server/rpc/messages.hpp"
 #include "server/text.hpp"
 
@@ -12,19 +12,46 @@ namespace cuzk::rpc {
 
 namespace json = google::protobuf::util;
 
+namespace {
+
+/// Protobuf wants a number where people write "f01000" or "32GiB". Quotes within strings are escaped, so a name in
+/// quotes that a colon follows is a key.
+void respell(std::string& text, const std::string& name, uint64_t (*parse)(std::string_view)) {
+    constexpr const char* space = " \t\r\n";
+    const std::string key = '"' + name + '"';
+    size_t colon = 0;
+    do {
+        const size_t found = text.find(key, colon);
+        if (found == std::string::npos) return;
+        colon = text.find_first_not_of(space, found + key.size());
+    } while (colon == std::string::npos || text[colon] != ':');
+    const size_t opening = text.find_first_not_of(space, colon + 1);
+    if (opening == std::string::npos || text[opening] != '"') return;
+    const size_t length = text.find('"', opening + 1) - opening - 1;
+    try {
+        text.replace(opening + 1, length, std::to_string(parse(text.substr(opening + 1, length))));
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", name, error.what()));
+    }
+}
+
+engine::Submission parse_request(std::string text) {
+    for (const char* name : {"miner_id", "minerId"}) respell(text, name, server::parse_miner_id);
+    for (const char* name : {"sector_size", "sectorSize"}) respell(text, name, server::parse_size);
+    v1::SubmitProofRequest message;
+    const absl::Status status = json::JsonStringToMessage(text, &message);
+    if (!status.ok()) throw InputError("it is not a request: " + std::string(status.message()));
+    return from_message(std::move(message));
+}
+
+}  // namespace
+
 engine::Submission read_request(const std::filesystem::path& path) {
     // Base64 takes a third more than the message.
-    const std::string text = read_file(path, filecoin::request_limit * 3 / 2);
-    try {
-        v1::SubmitProofRequest message;
-        const absl::Status status = json::JsonStringToMessage(server::without_bom(text), &message);
-        // The parser may repeat a whole value.
-        constexpr size_t longest_reason = 300;
-        if (!status.ok()) throw InputError(std::string(status.message().substr(0, longest_reason)));
-        return from_message(std::move(message));
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{} is not a request: {}", path.string(), error.what()));
-    }
+    const std::string text = server::read_text(path, filecoin::request_limit * 3 / 2);
+    engine::Submission submission;
+    server::blaming_file(path, text, [&] { submission = parse_request(text); });
+    return submission;
 }
 
 std::string request_to_json(engine::Submission submission) {

@@ -11,7 +11,7 @@ int pop() { return std::fputs("pop\n", stderr); }
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): NVTX looks for this name.
-extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
+extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table) {
     const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(export_table(NVTX_ETID_CALLBACKS));
     NvtxFunctionTable table = nullptr;
     unsigned size = 0;

@@ -1,0 +1,50 @@
+#include "cli/doctor/checks.hpp"
+#include "cli/options.hpp"
+
+namespace cuzk::cli {
+namespace {
+
+constexpr Flag prove_flag{"--prove", "", "Also prove a sample of each circuit under its key, and verify it"};
+
+void doctor(const Arguments& arguments) {
+    const server::Config config = quiet_config(arguments);
+    const engine::KeySettings& keys = config.engine.keys;
+    Circuits circuits = chosen_circuits(arguments, keys);
+    const bool has_none = circuits.empty();
+    // Without any key, the operator still learns whether the machine could prove the usual size.
+    for (const filecoin::ProofKind kind : filecoin::all_kinds) {
+        if (has_none) circuits.push_back({kind, filecoin::SectorSize::gib32});
+    }
+
+    Findings findings;
+    examine_host(findings, config);
+    const auto is_large = [](filecoin::CircuitId id) { return is_production(id.size); };
+    const server::Devices devices = examine_devices(findings, config, std::ranges::any_of(circuits, is_large));
+    if (!keys.test_key_seed) {
+        findings.heading("Keys");
+        findings.good("they are read from " + keys.folder.string());
+        for (const filecoin::CircuitId id : filecoin::CircuitId::all()) {
+            const bool is_usual =
+                is_large(id) && std::ranges::count(circuits, id.size, &filecoin::CircuitId::size) != 0;
+            if (is_usual && !arguments.has(flag::circuits) && std::ranges::count(circuits, id) == 0)
+                findings.note(fmt::format("there is none for {}, so such jobs will fail", id.name()));
+        }
+    }
+    const Circuits provable = examine_circuits(findings, config, devices, circuits);
+    if (arguments.has(prove_flag)) try_proofs(findings, config, devices, provable);
+
+    if (findings.problems() != 0) throw std::runtime_error(fmt::format("problems found: {}", findings.problems()));
+    fmt::println("\nNo problem found.");
+}
+
+}  // namespace
+
+Command doctor_command() {
+    return {"doctor",
+            "Say whether this machine is ready to prove, and what to do if not",
+            "cuzk doctor --prove\n  cuzk doctor winning-32g --prove --params /var/tmp/filecoin-proof-parameters",
+            {{flag::circuits, prove_flag}, key_flags(), device_flags(), config_flags()},
+            doctor};
+}
+
+}  // namespace cuzk::cli

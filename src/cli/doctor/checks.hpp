@@ -1,0 +1,25 @@
+// The doctor's examinations, in the order in which it makes them.
+#pragma once
+
+#include "cli/doctor/findings.hpp"
+#include "server/config.hpp"
+
+namespace cuzk::cli {
+
+using Circuits = std::vector<filecoin::CircuitId>;
+
+/// The processor, the memory and its limits, and whether the daemon could listen.
+void examine_host(Findings& findings, const server::Config& config);
+
+/// The driver and the cards. Returns the devices that the daemon would have: at worst the CPU.
+server::Devices examine_devices(Findings& findings, const server::Config& config, bool needs_card);
+
+/// Each circuit's key file, and where each device would keep it. Returns the circuits that can be proved.
+Circuits examine_circuits(Findings& findings, const server::Config& config, const server::Devices& devices,
+                          const Circuits& circuits);
+
+/// Proves a sample of each, and verifies it apart from the engine.
+void try_proofs(Findings& findings, const server::Config& config, const server::Devices& devices,
+                const Circuits& circuits);
+
+}  // namespace cuzk::cli

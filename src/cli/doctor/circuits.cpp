@@ -1,0 +1,127 @@
+#include "base/error.hpp"
+#include "cli/doctor/checks.hpp"
+#include "cli/local_prover.hpp"
+#include "cli/results.hpp"
+#include "engine/budget.hpp"
+#include "engine/host_memory.hpp"
+#include "engine/keys.hpp"
+#include "engine/prover.hpp"
+#include "filecoin/mainnet_keys.hpp"
+#include "filecoin/proofs.hpp"
+#include "groth16/key_file.hpp"
+
+namespace cuzk::cli {
+namespace {
+
+using filecoin::CircuitId;
+
+std::string how_to_fetch(CircuitId id) { return fmt::format("curio fetch-params {}", name(id.size)); }
+
+bool examine_key(Findings& findings, const engine::KeySettings& keys, CircuitId id, const r1cs::Circuit& circuit) {
+    if (keys.test_key_seed) {
+        findings.note("a test key is made in memory, and the chain rejects its proofs");
+        return true;
+    }
+    const std::filesystem::path path = params_path(keys, id);
+    try {
+        if (is_mainnet_key(id, groth16::KeyFile(path, circuit).verifying_key())) {
+            findings.good("the key file is mainnet's, and has the right length");
+            return true;
+        }
+    } catch (const KeyError& error) {
+        findings.problem(error.what(),
+                         fmt::format("If the keys are elsewhere, give --params or set srs.param_cache. If the file "
+                                     "is missing or damaged, delete what there is and run {}.",
+                                     how_to_fetch(id)));
+        return false;
+    }
+    const std::string fact = fmt::format("{} is not mainnet's key, so the chain rejects its proofs", path.string());
+    keys.test_keys ? findings.note(fact)
+                   : findings.problem(fact, fmt::format("Delete it, and run {}.", how_to_fetch(id)));
+    return keys.test_keys;
+}
+
+std::string describe(const groth16::Footprint& plan) {
+    if (plan.host_bytes == 0) return fmt::format("the key stays on the card, in {}", format_size(plan.card_bytes));
+    if (!plan.streamed) return fmt::format("the key takes {} of host memory", format_size(plan.host_bytes));
+    return fmt::format("{} of the key stays on the card, and {} is streamed from host memory",
+                       format_size(plan.card_bytes), format_size(plan.host_bytes));
+}
+
+bool examine_plan(Findings& findings, const engine::Settings& settings, const groth16::Backend& device, CircuitId id,
+                  const r1cs::Circuit& circuit) {
+    const std::optional<int> ordinal = device.status().ordinal;
+    const std::string where = ordinal ? fmt::format("card {}", *ordinal) : "the CPU";
+    if (!ordinal && is_production(id.size) && !settings.production_on_cpu) {
+        findings.problem("it needs a card", "See Cards above.");
+        return false;
+    }
+    try {
+        const groth16::Footprint plan = device.footprint(circuit, {.urgent = engine::is_urgent(id.kind)});
+        const engine::Budget budget(memory_budget(settings, engine::host_memory_limit()));
+        if (budget.fits(engine::Account::keys, plan.host_bytes)) {
+            findings.good(fmt::format("on {}, {}", where, describe(plan)));
+            return true;
+        }
+        findings.problem(
+            fmt::format("on {}, the key {}", where, budget.complaint(engine::Account::keys, plan.host_bytes)),
+            "Raise memory.total_budget or the cgroup's limit, add memory, or leave more of the card to cuzk.");
+    } catch (const OutOfMemory& error) {
+        findings.problem(error.what(),
+                         "Raise gpus.vram_limit, or stop what holds the card: a running cuzk counts too.");
+    }
+    return false;
+}
+
+/// Under the `.vk` file if there is one, as a node would check it.
+std::string trial(const engine::Settings& settings, const server::Devices& devices, CircuitId id) {
+    ProgressBar bar;
+    bar.show("making a sample of " + id.name());
+    const filecoin::Request request = filecoin::sample(id, 1);
+    for (const auto& device : devices) device->trim();
+    LocalProver prover(settings, devices, bar);
+    const trace::Seconds loading = prover.load_key(id);
+    const engine::Result result = completed(prover.start({.request = request}).get());
+
+    std::error_code ignored;
+    const bool has_vk = !settings.keys.test_key_seed && std::filesystem::exists(vk_path(settings.keys, id), ignored);
+    const groth16::VerifyingKey key =
+        has_vk ? groth16::read_verifying_key(vk_path(settings.keys, id)) : *result.verifying_key;
+    if (!filecoin::verify(key, filecoin::public_inputs(*result.statement), as_bytes(result.proof)))
+        throw KeyError(fmt::format("the proof does not verify under {}", vk_path(settings.keys, id).string()));
+    return fmt::format("loaded in {:.1f} s, proved in {:.2f} s, and verified under {}", loading.count(),
+                       result.timings.total.count(),
+                       is_mainnet_key(id, key) ? "mainnet's verifying key" : "a test key");
+}
+
+}  // namespace
+
+Circuits examine_circuits(Findings& findings, const server::Config& config, const server::Devices& devices,
+                          const Circuits& circuits) {
+    Circuits provable;
+    for (const CircuitId id : circuits) {
+        findings.heading(id.name());
+        const r1cs::Circuit circuit = filecoin::compile(id);
+        const bool has_key = examine_key(findings, config.engine.keys, id, circuit);
+        bool has_plan = false;
+        for (const auto& device : devices) has_plan |= examine_plan(findings, config.engine, *device, id, circuit);
+        if (has_key && has_plan) provable.push_back(id);
+    }
+    return provable;
+}
+
+void try_proofs(Findings& findings, const server::Config& config, const server::Devices& devices,
+                const Circuits& circuits) {
+    findings.heading("Proofs");
+    if (circuits.empty()) findings.note("there is nothing that can be proved");
+    for (const CircuitId id : circuits) try {
+            findings.good(fmt::format("{}: {}", id.name(), trial(config.engine, devices, id)));
+        } catch (const std::runtime_error& error) {
+            findings.problem(
+                fmt::format("{}: {}", id.name(), error.what()),
+                fmt::format("Run cuzk params check {}. If the files are mainnet's, please report this output.",
+                            id.name()));
+        }
+}
+
+}  // namespace cuzk::cli

@@ -1,0 +1,63 @@
+#include "cuzk/prover.hpp"
+
+#include <future>
+
+#include "base/parallel.hpp"
+#include "engine/engine.hpp"
+#include "server/config.hpp"
+#include "server/key_folder.hpp"
+#include "server/reporting.hpp"
+
+namespace cuzk {
+namespace {
+
+server::Config config_for(const ProverOptions& options) {
+    server::Config config{.log_level = server::log::Level::warning};
+    config.engine.keys = {options.key_folder, options.test_keys, options.test_key_seed};
+    for (const std::string& text : options.settings) apply_override(config, server::parse_assignment(text));
+    config.engine.keys.folder = server::KeyFolders::here(config.engine.keys.folder).choose();
+    server::log::set_level(config.log_level);
+    if (config.threads != 0) limit_threads(config.threads);
+    return config;
+}
+
+filecoin::Request internal(ProofRequest request) {
+    using filecoin::ProofKind;
+    constexpr std::array kinds = {ProofKind::porep, ProofKind::snap, ProofKind::window_post, ProofKind::winning_post};
+    return {.kind = kinds.at(static_cast<size_t>(request.kind)),
+            .registered_proof = request.registered_proof,
+            .miner_id = request.miner_id,
+            .sector_number = request.sector_number,
+            .vanilla_proof = std::move(request.vanilla_proof),
+            .vanilla_proofs = std::move(request.vanilla_proofs),
+            .randomness = std::move(request.randomness),
+            .partition_index = request.partition_index,
+            .comm_r_old = std::move(request.comm_r_old),
+            .comm_r_new = std::move(request.comm_r_new),
+            .comm_d_new = std::move(request.comm_d_new)};
+}
+
+}  // namespace
+
+struct Prover::State {
+    explicit State(const server::Config& config)
+        : engine(config.engine, open_devices(config.devices), {.log = server::log_engine_message}) {}
+
+    engine::Engine engine;
+};
+
+Prover::Prover(const ProverOptions& options) : state_(std::make_unique<State>(config_for(options))) {}
+
+Prover::~Prover() = default;
+
+std::string Prover::prove(ProofRequest request) {
+    const auto ending = std::make_shared<std::promise<engine::Result>>();
+    std::future<engine::Result> ended = ending->get_future();
+    state_->engine.prove({.request = internal(std::move(request))},
+                         [ending](const engine::Result& result) { ending->set_value(result); });
+    engine::Result result = ended.get();
+    if (result.outcome != engine::Outcome::completed) throw std::runtime_error(result.error);
+    return std::move(result.proof);
+}
+
+}  // namespace cuzk

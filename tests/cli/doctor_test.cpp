@@ -1,0 +1,70 @@
+// `cuzk doctor` and `cuzk params check`.
+#include "cli/sandbox.hpp"
+#include "filecoin/mainnet_keys.hpp"
+
+namespace cuzk::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+struct Doctor : Sandbox {
+    /// The test key of wpost-2k, where mainnet's is looked for.
+    void SetUp() override { fs::copy(test_keys()[1], path("production")); }
+
+    const filecoin::CircuitId wpost = filecoin::CircuitId::parse("wpost-2k");
+    const std::string params = "production/" + params_file_name(wpost);
+    const std::string vk = "production/" + vk_file_name(wpost);
+};
+
+TEST_F(Doctor, ProvesASampleUnderTheOperatorsKeysAndSaysWhoseTheyAre) {
+    write("cuzk.toml", "memory.margin = 1");
+    const Finished finished = run({"doctor", "--prove", "--test-keys"});
+    EXPECT_THAT(finished, exits(0, "No problem found"));
+    EXPECT_THAT(finished.out,
+                AllOf(HasSubstr("\"memory.margin\" is not a setting"), HasSubstr("the budget for keys and jobs is"),
+                      HasSubstr("on the CPU, the key takes 12.5 MiB"),
+                      ContainsRegex("ok +wpost-2k: loaded in .* verified under a test key")));
+}
+
+TEST_F(Doctor, NamesEachProblemAndItsRemedy) {
+    const auto finds = [&](const Words& flags, const std::string& problem, const std::string& remedy) {
+        const Finished finished = run(Words{"doctor", "--prove"} + flags);
+        EXPECT_THAT(finished, exits(1, "problems found"));
+        EXPECT_THAT(finished.out, AllOf(ContainsRegex("PROBLEM [^\n]*" + problem + "[^\n]*\n[^\n]*" + remedy),
+                                        Not(HasSubstr("and verified under"))));
+    };
+    finds({}, "is not mainnet's key", "curio fetch-params 2KiB");
+    finds({"winning-32GiB"}, "No such file", "curio fetch-params 32GiB");
+    finds({"winning-32g", "--test-key-seed", "1"}, "", "Install NVIDIA's driver");
+    finds({"--test-keys", "--set", "memory.total_budget=8MiB"}, "needs 12.5 MiB", "Raise memory.total_budget");
+
+    ASSERT_THAT(run({"params", "setup", "wpost-2k", "--vk-only", "--params", path("other"), "--test-key-seed", "2"}),
+                exits(0));
+    write(vk, read("other/" + vk_file_name(wpost)));
+    finds({"--test-keys"}, "does not verify under .*vk", "cuzk params check wpost-2k");
+    write(params, read(params).substr(0, 100'000));
+    finds({"--test-keys"}, "params", "delete what there is");
+}
+
+TEST_F(Doctor, ParamsCheckHashesWholeFiles) {
+    const std::string digest = Process({"b2sum", path(params)}, {}).wait().out.substr(0, 32);
+    const Finished finished = run({"params", "check"});
+    EXPECT_THAT(finished, exits(1, "bad files: 2"));
+    EXPECT_THAT(finished.out, HasSubstr(params + " has the digest " + digest + ", and mainnet's is 7610b9f82bfc"));
+    EXPECT_THAT(run({"params", "check", "snap-2k"}).out, ContainsRegex("snap-2k .params +BAD: .*No such file"));
+    EXPECT_THAT(run({"params", "check", "--params", path("")}), exits(1, "holds no proving key"));
+}
+
+TEST_F(Doctor, ParamsCheckKnowsMainnetsVerifyingKey) {
+    const std::string name = vk_file_name(filecoin::CircuitId::parse("winning-2k"));
+    if (!fs::exists(public_data() / "proofs" / name)) GTEST_SKIP() << "the public data is absent";
+    write("production/" + name, public_file("proofs/" + name));
+    EXPECT_THAT(run({"params", "check", "winning-2k"}).out, ContainsRegex("winning-2k .vk +mainnet's\n"));
+}
+
+}  // namespace
+}  // namespace cuzk::test
