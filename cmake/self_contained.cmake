@@ -1,5 +1,6 @@
 # Runs at installation. Copies the libraries that `program` takes from the conda `environment` to lib/cuzk, with their
 # licences, and has the installed files look for them there alone.
+# file(INSTALL) adds DESTDIR by itself.
 set(root $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX})
 
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_COMMAND ${CMAKE_OBJDUMP})
@@ -9,7 +10,7 @@ set(files "")
 foreach(library ${libraries})
   cmake_path(GET library FILENAME name)
   file(REAL_PATH ${library} library)
-  file(INSTALL ${library} DESTINATION ${root}/lib/cuzk RENAME ${name} TYPE FILE MESSAGE_NEVER)
+  file(INSTALL ${library} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/cuzk RENAME ${name} TYPE FILE MESSAGE_NEVER)
   cmake_path(GET library FILENAME name)
   string(REPLACE "+" "\\+" name ${name})
   list(APPEND files "\"lib/${name}\"")
@@ -30,7 +31,7 @@ foreach(path ${records})
   endforeach()
   string(APPEND credits "${name} ${version}: ${license}\n")
   if(EXISTS ${extracted_package_dir}/info/licenses)
-    file(INSTALL ${extracted_package_dir}/info/licenses/ DESTINATION ${root}/share/doc/cuzk/third-party/${name} MESSAGE_NEVER)
+    file(INSTALL ${extracted_package_dir}/info/licenses/ DESTINATION ${CMAKE_INSTALL_PREFIX}/share/doc/cuzk/third-party/${name} MESSAGE_NEVER)
   endif()
 endforeach()
 file(WRITE ${root}/share/doc/cuzk/third-party/README "These come with cuzk, as conda-forge builds them.\n\n${credits}")

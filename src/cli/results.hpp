@@ -12,7 +12,8 @@ namespace cuzk::cli {
 
 namespace flag {
 inline constexpr Flag keep{"--keep", "DIR", "Write statement.json, proof.bin and, without --addr, key.vk here"};
-inline constexpr Flag trace{"--trace", "FILE", "Write every span here, for ui.perfetto.dev"};
+inline constexpr Flag trace{"--trace", "FILE",
+                            "Write the spans here, for ui.perfetto.dev; of a daemon, its last 64 jobs"};
 }  // namespace flag
 
 /// Throws the job's error unless it has a proof.

@@ -21,7 +21,6 @@ constexpr uint64_t mib = uint64_t{1} << 20;
 constexpr uint64_t checking_factor = 8;
 /// A WindowPoSt for mainnet is padded to a full partition, however small its request.
 constexpr Prover::Sizes full_window_post = {.queued = 80 * mib, .checking = 256 * mib};
-constexpr uint64_t load_buffers = 720 * mib;
 
 template <class T>
 uint64_t bytes_of(const std::vector<T>& items) {
@@ -33,15 +32,6 @@ uint64_t request_bytes(const filecoin::Request& request) {
                      request.randomness.size() + request.comm_r_old.size() + request.comm_r_new.size() +
                      request.comm_d_new.size();
     for (const std::string& proof : request.vanilla_proofs) bytes += proof.size();
-    return bytes;
-}
-
-uint64_t circuit_bytes(const r1cs::Circuit& circuit) {
-    // Three selections, each with a bit for every slot and an index of ranks that is no larger.
-    uint64_t bytes = bytes_of(circuit.instances) + bytes_of(circuit.ports) + 6 * circuit.slots() / 8;
-    for (const r1cs::Template& shape : circuit.templates)
-        bytes += bytes_of(shape.starts) + bytes_of(shape.terms) + bytes_of(shape.coefficients) + bytes_of(shape.steps) +
-                 bytes_of(shape.addends);
     return bytes;
 }
 
@@ -117,14 +107,8 @@ public:
           keys_(keys),
           backends_(backends),
           circuit_(std::make_shared<const r1cs::Circuit>(filecoin::compile(id))),
-          sizes_{.itself = circuit_bytes(*circuit_),
-                 .witness = r1cs::witness_bytes(*circuit_),
-                 .loading = std::min(load_buffers, groth16::key_file_size(*circuit_))} {
-        if (keys.test_key_seed) {
-            sizes_.loading += groth16::TestKey::peak_bytes(*circuit_);
-        } else {
-            open_key(keys, id, *circuit_, *backends.front());
-        }
+          sizes_(circuit_sizes(keys, *circuit_)) {
+        if (!keys.test_key_seed) open_key(keys, id, *circuit_, *backends.front());
     }
 
     Sizes sizes() const override { return sizes_; }
@@ -200,6 +184,19 @@ private:
 };
 
 }  // namespace
+
+Circuit::Sizes circuit_sizes(const KeySettings& keys, const r1cs::Circuit& circuit) {
+    constexpr uint64_t load_buffers = 720 * mib;
+    // Three selections, each with a bit for every slot and an index of ranks that is no larger.
+    uint64_t itself = bytes_of(circuit.instances) + bytes_of(circuit.ports) + 6 * circuit.slots() / 8;
+    for (const r1cs::Template& shape : circuit.templates)
+        itself += bytes_of(shape.starts) + bytes_of(shape.terms) + bytes_of(shape.coefficients) +
+                  bytes_of(shape.steps) + bytes_of(shape.addends);
+    return {.itself = itself,
+            .witness = r1cs::witness_bytes(circuit),
+            .loading = std::min(load_buffers, groth16::key_file_size(circuit)) +
+                       (keys.test_key_seed ? groth16::TestKey::peak_bytes(circuit) : 0)};
+}
 
 Engine::Engine(const Settings& settings, Backends backends, Observer observer)
     : Engine(settings, std::make_shared<Groth16Prover>(settings.keys, std::move(backends)), std::move(observer)) {}

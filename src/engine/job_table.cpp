@@ -82,6 +82,7 @@ void JobTable::finish(Job& job, Outcome outcome, std::string error, Time now) {
     if (results_.size() > result_limit_) results_.pop_front();
 
     job.stop_waiting(now);
+    add_unfinished_spans(job, now);
     job.spans.push_back({"job", std::string(name(job.kind)), {}, job.began, now, trace::Rank::job_frame});
     result.activities = job.activities;
     result.spans = std::move(job.spans);
@@ -91,6 +92,23 @@ void JobTable::finish(Job& job, Outcome outcome, std::string error, Time now) {
     }
     std::erase_if(waiters_, [&](const auto& entry) { return entry.second.job == &job; });
     queue_.erase(queue_.begin() + static_cast<ptrdiff_t>(position(job)));
+}
+
+/// Steps hand over their spans when they end, which is too late for a job that is cut short.
+void JobTable::add_unfinished_spans(Job& job, Time now) const {
+    for (const Activity& step : job.activities) {
+        if (step.end) continue;
+        job.spans.push_back({std::string(name(step.kind)),
+                             "unfinished",
+                             {},
+                             step.start,
+                             now,
+                             step.device ? trace::Rank::device : trace::Rank::host});
+    }
+    if (const auto load = job.input ? loads_awaited.find(job.input->circuit) : loads_awaited.end();
+        load != loads_awaited.end())
+        job.spans.push_back(
+            {"key.load", "unfinished", {}, std::max(load->second, job.checked_at), now, trace::Rank::loading});
 }
 
 std::optional<WaiterId> JobTable::wait(const std::string& job_id, Wait wait) {

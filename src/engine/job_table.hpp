@@ -29,6 +29,9 @@ public:
     /// The one way in which a job ends. It does nothing to a job that has ended, and may destroy one that has not.
     void finish(Job& job, Outcome outcome, std::string error, Time now);
 
+    /// Since when jobs have been waiting for each key that is being loaded, for the spans of those that end meanwhile.
+    std::map<filecoin::CircuitId, Time> loads_awaited;
+
     struct Wait {
         OnResult on_result{};
         bool owns_job = false;  ///< Unless the job is kept, it is cancelled when the last of these detaches.
@@ -60,6 +63,7 @@ private:
 
     std::string free_id(const std::string& request_id, const std::optional<Bytes32>& fingerprint);
     void sort();
+    void add_unfinished_spans(Job& job, Time now) const;
     void record(const Result& result);
 
     size_t result_limit_;

@@ -90,6 +90,7 @@ public:
         key.memory.push_back(state.budget.take(Account::keys, bytes_to_load(key)));
         key.copies[device_].footprint = key.measurement->footprint;
         key.measurement.reset();
+        if (sibling_ == nullptr) state.jobs.loads_awaited[key.id] = began();
         if (state.is_only_retried(key)) return;
         state.outbox.log(LogLevel::info,
                          fmt::format("loading the key of {} for {}", key.id.name(), state.devices[device_].name()));
@@ -102,6 +103,7 @@ public:
 
     void finish(const std::optional<Failure>& failure) override {
         charge_waiting_jobs("key.load", timeline_.spans());
+        state().jobs.loads_awaited.erase(key().id);
         state().keys.memory_changed();
         state().devices[device_].trim_at = state().now() + state().settings.trim_idle;
         if (!failure) return install();

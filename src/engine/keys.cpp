@@ -38,6 +38,13 @@ std::vector<filecoin::CircuitId> circuits_with_keys(const KeySettings& settings)
     return circuits;
 }
 
+std::optional<std::string> folder_fault(const KeySettings& settings) {
+    std::error_code error;
+    const std::filesystem::directory_iterator listing(settings.folder, error);
+    if (!error) return std::nullopt;
+    return fmt::format("cannot read the key folder {}: {}", settings.folder.string(), error.message());
+}
+
 std::unique_ptr<groth16::KeySource> open_key(const KeySettings& settings, filecoin::CircuitId id,
                                              const r1cs::Circuit& circuit, groth16::Backend& backend) {
     if (settings.test_key_seed)

@@ -11,6 +11,9 @@ std::filesystem::path vk_path(const KeySettings& settings, filecoin::CircuitId i
 /// Those that have a `.params` file in the folder, whatever it holds. With a test key seed, none.
 std::vector<filecoin::CircuitId> circuits_with_keys(const KeySettings& settings);
 
+/// Why the folder cannot be read, if it cannot.
+std::optional<std::string> folder_fault(const KeySettings& settings);
+
 /// The `.params` file, which must be mainnet's unless `test_keys`; or with `test_key_seed` a key made on `backend`.
 std::unique_ptr<groth16::KeySource> open_key(const KeySettings& settings, filecoin::CircuitId id,
                                              const r1cs::Circuit& circuit, groth16::Backend& backend);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/job.hpp"
+#include "engine/settings.hpp"
 #include "groth16/backend.hpp"
 #include "trace/progress.hpp"
 
@@ -60,6 +61,9 @@ public:
     virtual std::unique_ptr<Key> load(size_t device, const Key* sibling, uint64_t host_limit, trace::Timeline& timeline,
                                       const trace::Progress& progress) const = 0;
 };
+
+/// Those of a real circuit.
+Circuit::Sizes circuit_sizes(const KeySettings& keys, const r1cs::Circuit& circuit);
 
 class Prover {
 public:

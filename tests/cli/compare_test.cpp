@@ -22,8 +22,14 @@ using Means = std::map<std::string, double>;
 struct Compare : Sandbox {
     /// A result whose stages scatter by 1% about these means.
     Json result(const Means& means, size_t repeats = 3) {
-        Json json = {{"circuit", "porep-32g"},       {"seconds_per_proof", nullptr}, {"count", 0},
-                     {"build", {{"commit", "abc"}}}, {"hardware", Json::object()},   {"settings", Json::object()}};
+        Json json = {{"circuit", "porep-32g"},
+                     {"seconds_per_proof", nullptr},
+                     {"count", 0},
+                     {"build", {{"commit", "abc"}}},
+                     {"hardware", Json::object()},
+                     {"settings", Json::object()},
+                     {"key_load_seconds", 20},
+                     {"verified", true}};
         while (json["runs"].size() < repeats) {
             Json& run = json["runs"].emplace_back();
             for (const auto& [name, mean] : means) run[name] = std::normal_distribution(mean, mean / 100)(random);
@@ -71,7 +77,7 @@ TEST_F(Compare, IsAGate) {
                 exits(1, "% slower, and the limit is 10%"));
     EXPECT_THAT(compare(result(usual), result(slower), {"--fail-over", "30%"}), exits(0, "most in msm.h"));
     EXPECT_THAT(compare(result(slower), result(usual), {"--fail-over", "0"}), exits(0, "faster"));
-    EXPECT_THAT(compare(result(usual), result(usual), {"--fail-over", "0"}), exits(0, "no change beyond noise"));
+    EXPECT_THAT(compare(result(usual), result(usual), {"--fail-over", "3"}), exits(0, "no change beyond noise"));
     EXPECT_THAT(compare(result(usual, 1), result(usual, 1)), exits(0, "without --repeat, that may be noise"));
 
     Json before = result(usual);
@@ -79,6 +85,23 @@ TEST_F(Compare, IsAGate) {
     before["seconds_per_proof"] = 9;
     after["seconds_per_proof"] = 12;
     EXPECT_THAT(compare(before, after, {"--fail-over", "10"}), exits(1, "sustained is 33.3% slower"));
+}
+
+TEST_F(Compare, LetsNoSlowdownHideBehindJitterOrAnotherFigure) {
+    Json before = result(usual);
+    Json after = result(usual);
+    after["runs"][0]["msm.h"] = 20;
+    const Finished jittery = compare(before, after, {"--fail-over", "3"});
+    EXPECT_THAT(jittery, exits(1, "that may be noise"));
+    EXPECT_THAT(jittery.out, HasSubstr("slower, but the runs scatter too much to tell"));
+
+    after = result({{"msm.h", 5}, {"ntt", 2.5}});
+    before["seconds_per_proof"] = 8;
+    after["seconds_per_proof"] = 12;
+    after["key_load_seconds"] = 60;
+    EXPECT_THAT(compare(before, after), exits(0, "; sustained, 4.000 s (50.0%) slower; the key's load is 40.000 s"));
+    after["verified"] = false;
+    EXPECT_THAT(compare(before, after), exits(1, "after.json: its proofs did not verify"));
 }
 
 TEST_F(Compare, NamesTheFileThatItCannotUse) {
@@ -131,6 +154,8 @@ TEST_F(Compare, BenchVariesASettingAndCompareReadsItsResult) {
     EXPECT_THAT(compare(varied, varied).out, StartsWith("no change beyond noise"));
     EXPECT_THAT(run(bench + Words{"--vary", "synthesis.threads=2"}), exits(2, "section.key=a,b"));
     EXPECT_THAT(run(bench + Words{"--vary", "diagnosis.msm_window=auto,2"}), exits(2, "2 is less than 5"));
+    EXPECT_THAT(run(bench + Words{"--vary", "gpus.gpu_threads=1,2"}), exits(2, "not a setting that has an effect"));
+    EXPECT_THAT(run(bench + Words{"--vary", "gpus.backend=cuda,cpu"}), exits(1, "with gpus.backend=cuda: "));
 }
 
 }  // namespace

@@ -40,7 +40,8 @@ TEST_F(Doctor, NamesEachProblemAndItsRemedy) {
     finds({}, "is not mainnet's key", "curio fetch-params 2KiB");
     finds({"winning-32GiB"}, "No such file", "curio fetch-params 32GiB");
     finds({"winning-32g", "--test-key-seed", "1"}, "", "Install NVIDIA's driver");
-    finds({"--test-keys", "--set", "memory.total_budget=8MiB"}, "needs 12.5 MiB", "Raise memory.total_budget");
+    finds({"--test-keys", "--set", "memory.total_budget=30MiB"}, "needs 23.7 MiB", "Raise memory.total_budget");
+    finds({"--params", path("none")}, "cannot read the key folder", "Give --params");
 
     ASSERT_THAT(run({"params", "setup", "wpost-2k", "--vk-only", "--params", path("other"), "--test-key-seed", "2"}),
                 exits(0));
@@ -53,9 +54,10 @@ TEST_F(Doctor, NamesEachProblemAndItsRemedy) {
 TEST_F(Doctor, ParamsCheckHashesWholeFiles) {
     const std::string digest = Process({"b2sum", path(params)}, {}).wait().out.substr(0, 32);
     const Finished finished = run({"params", "check"});
-    EXPECT_THAT(finished, exits(1, "bad files: 2"));
+    EXPECT_THAT(finished, exits(1, "cannot be read: 2"));
     EXPECT_THAT(finished.out, HasSubstr(params + " has the digest " + digest + ", and mainnet's is 7610b9f82bfc"));
-    EXPECT_THAT(run({"params", "check", "snap-2k"}).out, ContainsRegex("snap-2k .params +BAD: .*No such file"));
+    EXPECT_THAT(run({"params", "check", "snap-2k"}).out,
+                AllOf(ContainsRegex("snap-2k .params +BAD: .*No such file"), Not(HasSubstr("Delete"))));
     EXPECT_THAT(run({"params", "check", "--params", path("")}), exits(1, "holds no proving key"));
 }
 

@@ -19,6 +19,7 @@ protected:
         std::string config;
         std::istringstream shipped(read_file("deploy/haproxy.cfg", 1 << 20));
         for (std::string line; std::getline(shipped, line);) {
+            if (line.starts_with("    user ") || line.starts_with("    group ")) continue;
             if (line.starts_with("    bind ")) line = "    bind " + path("proxy.sock") + " proto h2";
             if (line.starts_with("    server ")) line = add_daemon();
             config += line + '\n';

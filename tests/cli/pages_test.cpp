@@ -115,6 +115,13 @@ TEST_F(Pages, AreForTheAllowedNetworksAlone) {
     EXPECT_THAT(get("/"), StartsWith("HTTP/1.1 200"));
 }
 
+TEST_F(Pages, ADaemonIsUnhealthyUntilItHasAKey) {
+    start_with_pages({"--test-keys"});
+    EXPECT_THAT(get("/healthz"), AllOf(StartsWith("HTTP/1.1 503"), HasSubstr("there is no key")));
+    std::filesystem::copy(test_keys()[1], path("production"));
+    EXPECT_THAT(get("/healthz"), StartsWith("HTTP/1.1 200"));
+}
+
 TEST_F(Pages, APortThatIsTakenDoesNotStopTheProofs) {
     start_with_pages({});
     const std::unique_ptr<Process> first = std::move(daemon);

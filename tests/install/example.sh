@@ -7,9 +7,10 @@ export CUZK_CONFIG=$work/none.toml CUDA_VISIBLE_DEVICES=
 prefix="$work/moved here"
 cuzk=$prefix/bin/cuzk
 
-cmake --install "$1" --prefix "$work/installed" >/dev/null
+DESTDIR=$work cmake --install "$1" --prefix /installed >/dev/null
 mv "$work/installed" "$prefix"
-if [[ -d $prefix/lib/cuzk ]] && ldd "$cuzk" "$prefix/lib/libcuzk.so" | grep --fixed-strings -e "$PWD" -e 'not found'; then
+if grep --quiet 'CUZK_SELF_CONTAINED:BOOL=TRUE' "$1/CMakeCache.txt" &&
+    ldd "$cuzk" "$prefix/lib/libcuzk.so" | grep --fixed-strings -e "$PWD" -e 'not found'; then
     echo "those libraries did not come with the installation"
     exit 1
 fi

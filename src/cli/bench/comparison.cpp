@@ -69,7 +69,8 @@ std::vector<Comparison::Difference> differences_of(const Facts& before, const Fa
 }  // namespace
 
 BenchResult BenchResult::from(const Json& json) try {
-    BenchResult result{json.at("circuit"), json.at("runs"), {}, {}};
+    BenchResult result{json.at("circuit"), json.at("runs"), {}, json.at("key_load_seconds"), {}};
+    if (!json.at("verified").get<bool>()) throw InputError("its proofs did not verify");
     const auto is_timed = [](const Run& run) { return latency(run) > 0 && std::isfinite(latency(run)); };
     if (result.runs.empty() || !std::ranges::all_of(result.runs, is_timed)) throw InputError("it has no timed runs");
     if (const Json& sustained = json.at("seconds_per_proof"); !sustained.is_null()) result.sustained = sustained;
@@ -91,7 +92,8 @@ BenchResult BenchResult::read(const std::filesystem::path& file) {
 }
 
 Comparison::Comparison(const BenchResult& before, const BenchResult& after)
-    : differences(differences_of(before.circumstances, after.circumstances)) {
+    : key_load{"key load", {1, before.key_load}, {1, after.key_load}, {}},
+      differences(differences_of(before.circumstances, after.circumstances)) {
     if (before.circuit != after.circuit)
         throw InputError(
             fmt::format("one result is of {} and the other of {}", quote(before.circuit), quote(after.circuit)));
@@ -119,8 +121,7 @@ Comparison::Comparison(const BenchResult& before, const BenchResult& after)
 
 const Change* Comparison::slowdown_over(double percent) const {
     for (const Change* change : {&whole, sustained ? &*sustained : nullptr}) {
-        if (change != nullptr && change->percent() > percent && change->seconds() > change->noise.value_or(0))
-            return change;
+        if (change != nullptr && change->percent() > percent) return change;
     }
     return nullptr;
 }

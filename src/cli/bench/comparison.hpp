@@ -17,6 +17,7 @@ struct BenchResult {
     std::string circuit;
     std::vector<std::map<std::string, double>> runs;  ///< The critical path of each, in seconds.
     std::optional<double> sustained;
+    double key_load = 0;
     Facts circumstances;  ///< Such as "build.commit" and "settings.gpus.vram_limit".
 };
 
@@ -45,11 +46,13 @@ struct Comparison {
 
     Comparison(const BenchResult& before, const BenchResult& after);
 
-    /// The figure of the whole job, alone or sustained, that has grown by more than this and than any known noise.
+    /// The figure of the whole job, alone or sustained, that has grown by more than this. Noise is no excuse, or a
+    /// change that adds jitter would hide itself.
     const Change* slowdown_over(double percent) const;
 
     Change whole;
     std::optional<Change> sustained;
+    Change key_load;  ///< It is measured once, so its noise is unknown.
     /// Those that exceed noise and then the others, the largest first. They add up to `whole`.
     std::vector<Change> stages;
     std::vector<Difference> differences;

@@ -26,19 +26,31 @@ std::string describe(const Change& change) {
                        change.seconds() > 0 ? "slower" : "faster");
 }
 
-}  // namespace
-
-std::string verdict(const Comparison& comparison) {
+std::string verdict_alone(const Comparison& comparison) {
+    constexpr double suspect_percent = 5;
     const Change& whole = comparison.whole;
     const Change& largest = comparison.stages.front();
     const std::string stage = fmt::format("{} ({:+.3f} s)", server::one_line(largest.name), largest.seconds());
     if (!whole.noise) return fmt::format("{}, most in {}; without --repeat, that may be noise", describe(whole), stage);
     if (whole.exceeds_noise())
         return describe(whole) + (largest.exceeds_noise() ? ", most in " + stage : ", in no one stage");
-    if (comparison.sustained && comparison.sustained->exceeds_noise())
-        return describe(*comparison.sustained) + " when sustained, and unchanged alone";
     if (largest.exceeds_noise()) return fmt::format("the whole job is within noise, but not {}", stage);
+    if (std::abs(whole.percent()) > suspect_percent)
+        return fmt::format("{}, but the runs scatter too much to tell; raise --repeat", describe(whole));
     return "no change beyond noise";
+}
+
+/// Loads depend on the page cache, so only a large change means anything.
+bool is_notable_load(const Change& load) { return std::abs(load.seconds()) > std::max(1.0, load.before.mean / 4); }
+
+}  // namespace
+
+std::string verdict(const Comparison& comparison) {
+    std::string text = verdict_alone(comparison);
+    if (comparison.sustained && comparison.sustained->exceeds_noise())
+        text += "; sustained, " + describe(*comparison.sustained);
+    if (is_notable_load(comparison.key_load)) text += "; the key's load is " + describe(comparison.key_load);
+    return text;
 }
 
 void print(const Comparison& comparison) {
@@ -49,6 +61,7 @@ void print(const Comparison& comparison) {
     }
     print(comparison.whole);
     if (comparison.sustained) print(*comparison.sustained);
+    print(comparison.key_load);
 
     fmt::println("\n{}", comparison.differences.empty() ? "same build, settings and hardware" : "what differed:");
     const auto shown = [](const std::string& value) { return value.empty() ? "unset" : server::one_line(value); };

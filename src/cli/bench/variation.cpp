@@ -1,5 +1,7 @@
 #include "cli/bench/variation.hpp"
 
+#include <set>
+
 #include "base/error.hpp"
 #include "cli/bench/comparison_report.hpp"
 #include "cli/bench/report.hpp"
@@ -50,12 +52,17 @@ Variation Variation::parse(std::string_view text) {
         variation.values.back().origin = "--vary";
     }
     if (variation.values.size() < 2) throw InputError(quote(text) + " is not of the form section.key=a,b");
+    if (const std::string& key = variation.values.front().key; std::ranges::count(server::effective_keys(), key) == 0)
+        throw InputError(quote(key) + " is not a setting that has an effect");
     return variation;
 }
 
 std::vector<Variant> variants_of(server::Config config, std::span<const Variation> variations) {
     std::string baseline;
+    std::set<std::string> keys;
     for (const Variation& variation : variations) {
+        if (const std::string& key = variation.values.front().key; !keys.insert(key).second)
+            throw InputError(quote(key) + " is varied twice");
         apply_override(config, variation.values.front());
         baseline += (baseline.empty() ? "" : " ") + spelling(variation.values.front());
     }
@@ -72,14 +79,17 @@ std::vector<Variant> variants_of(server::Config config, std::span<const Variatio
 void measure_interleaved(std::span<Variant> variants, size_t repeats,
                          const std::function<Measurement(const server::Config&)>& measure_once) {
     for (size_t round = 0; round < repeats; ++round) {
-        for (Variant& variant : variants) {
-            Measurement measured = measure_once(variant.config);
-            if (variant.measured) {
-                add_round(*variant.measured, std::move(measured));
-            } else {
-                variant.measured = std::move(measured);
+        for (Variant& variant : variants) try {
+                Measurement measured = measure_once(variant.config);
+                if (variant.measured) {
+                    add_round(*variant.measured, std::move(measured));
+                } else {
+                    variant.measured = std::move(measured);
+                }
+            } catch (const std::runtime_error& error) {
+                if (variants.size() == 1) throw;
+                throw std::runtime_error(fmt::format("with {}: {}", variant.change, error.what()));
             }
-        }
     }
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Flag before{"BEFORE", "FILE", "What cuzk bench --json wrote", true};
 constexpr Flag after{"AFTER", "FILE", "The same, after the change", true};
-constexpr Flag fail_over{"--fail-over", "PERCENT", "Exit with 1 if the job is this much slower, and beyond noise"};
+constexpr Flag fail_over{"--fail-over", "PERCENT", "Exit with 1 if the job is slower by more than this"};
 
 double parse_percent(std::string_view text) {
     const std::string_view digits = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
@@ -28,7 +28,8 @@ void compare(const Arguments& arguments) {
     print(comparison);
     if (const Change* slowdown = limit ? comparison.slowdown_over(*limit) : nullptr) {
         throw std::runtime_error(
-            fmt::format("{} is {:.1f}% slower, and the limit is {}%", slowdown->name, slowdown->percent(), *limit));
+            fmt::format("{} is {:.1f}% slower, and the limit is {}%{}", slowdown->name, slowdown->percent(), *limit,
+                        slowdown->exceeds_noise() ? "" : "; that may be noise, so raise --repeat"));
     }
 }
 

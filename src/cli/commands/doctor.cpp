@@ -1,5 +1,6 @@
 #include "cli/doctor/checks.hpp"
 #include "cli/options.hpp"
+#include "engine/keys.hpp"
 
 namespace cuzk::cli {
 namespace {
@@ -22,7 +23,12 @@ void doctor(const Arguments& arguments) {
     const server::Devices devices = examine_devices(findings, config, std::ranges::any_of(circuits, is_large));
     if (!keys.test_key_seed) {
         findings.heading("Keys");
-        findings.good("they are read from " + keys.folder.string());
+        if (const auto fault = engine::folder_fault(keys)) {
+            findings.problem(*fault,
+                             "Give --params or set srs.param_cache, and see that this user may read the folder.");
+        } else {
+            findings.good("they are read from " + keys.folder.string());
+        }
         for (const filecoin::CircuitId id : filecoin::CircuitId::all()) {
             const bool is_usual =
                 is_large(id) && std::ranges::count(circuits, id.size, &filecoin::CircuitId::size) != 0;

@@ -9,13 +9,15 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Prints the verdict, and returns whether the file is mainnet's.
-bool check_file(const std::string& label, const fs::path& path, std::string_view expected) {
+bool check_file(filecoin::CircuitId id, const fs::path& path, std::string_view expected) {
+    const std::string label = id.name() + ' ' + path.extension().string();
     std::string fault;
     try {
         ProgressBar bar;
         const std::string found = filecoin::file_digest(path, bar.track("hashing " + label));
         if (found != expected)
-            fault = fmt::format("{} has the digest {}, and mainnet's is {}", path.string(), found, expected);
+            fault = fmt::format("{} has the digest {}, and mainnet's is {}. Delete it, and run curio fetch-params {}",
+                                path.string(), found, expected, name(id.size));
     } catch (const InputError& error) {
         fault = error.what();
     }
@@ -26,17 +28,18 @@ bool check_file(const std::string& label, const fs::path& path, std::string_view
 
 void check(const Arguments& arguments) {
     const engine::KeySettings keys = tool_config(arguments).engine.keys;
+    if (const auto fault = folder_fault(keys)) throw InputError(*fault);
     const std::vector<filecoin::CircuitId> circuits = chosen_circuits(arguments, keys);
     if (circuits.empty()) throw InputError(fmt::format("{} holds no proving key", keys.folder.string()));
     size_t bad = 0;
     for (const filecoin::CircuitId id : circuits) {
         const filecoin::KeyDigests digests = filecoin::mainnet_digests(id);
-        bad += check_file(id.name() + " .params", params_path(keys, id), digests.params) ? 0 : 1;
+        bad += check_file(id, params_path(keys, id), digests.params) ? 0 : 1;
         // The daemon does not need this one.
         if (std::error_code ignored; fs::exists(vk_path(keys, id), ignored))
-            bad += check_file(id.name() + " .vk", vk_path(keys, id), digests.vk) ? 0 : 1;
+            bad += check_file(id, vk_path(keys, id), digests.vk) ? 0 : 1;
     }
-    if (bad != 0) throw InputError(fmt::format("bad files: {}. Delete them, and run curio fetch-params", bad));
+    if (bad != 0) throw InputError(fmt::format("files that are bad or cannot be read: {}", bad));
 }
 
 }  // namespace

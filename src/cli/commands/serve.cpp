@@ -39,7 +39,8 @@ engine::Observer recorder(server::History& history) {
 std::unique_ptr<http::Server> serve_pages(const server::Config& config, const engine::Engine& engine,
                                           const server::History& history) try {
     if (!config.status_listen) return nullptr;
-    auto pages = std::make_unique<http::Server>(*config.status_listen, config.access, engine, history);
+    auto pages =
+        std::make_unique<http::Server>(*config.status_listen, config.access, config.engine.keys, engine, history);
     log::info("status pages are at http://{}", to_string(pages->address()));
     return pages;
 } catch (const InputError& error) {

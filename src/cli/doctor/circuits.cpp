@@ -29,10 +29,10 @@ bool examine_key(Findings& findings, const engine::KeySettings& keys, CircuitId 
             return true;
         }
     } catch (const KeyError& error) {
-        findings.problem(error.what(),
-                         fmt::format("If the keys are elsewhere, give --params or set srs.param_cache. If the file "
-                                     "is missing or damaged, delete what there is and run {}.",
-                                     how_to_fetch(id)));
+        findings.problem(error.what(), fmt::format("If the keys are elsewhere, give --params or set srs.param_cache. "
+                                                   "This user must be able to read them. If the file "
+                                                   "is missing or damaged, delete what there is and run {}.",
+                                                   how_to_fetch(id)));
         return false;
     }
     const std::string fact = fmt::format("{} is not mainnet's key, so the chain rejects its proofs", path.string());
@@ -59,12 +59,14 @@ bool examine_plan(Findings& findings, const engine::Settings& settings, const gr
     try {
         const groth16::Footprint plan = device.footprint(circuit, {.urgent = engine::is_urgent(id.kind)});
         const engine::Budget budget(memory_budget(settings, engine::host_memory_limit()));
-        if (budget.fits(engine::Account::keys, plan.host_bytes)) {
+        const engine::Circuit::Sizes sizes = engine::circuit_sizes(settings.keys, circuit);
+        const uint64_t to_load = plan.host_bytes + sizes.itself + sizes.loading;
+        if (budget.fits(engine::Account::keys, to_load)) {
             findings.good(fmt::format("on {}, {}", where, describe(plan)));
             return true;
         }
         findings.problem(
-            fmt::format("on {}, the key {}", where, budget.complaint(engine::Account::keys, plan.host_bytes)),
+            fmt::format("on {}, the key {}", where, budget.complaint(engine::Account::keys, to_load)),
             "Raise memory.total_budget or the cgroup's limit, add memory, or leave more of the card to cuzk.");
     } catch (const OutOfMemory& error) {
         findings.problem(error.what(),
@@ -117,10 +119,10 @@ void try_proofs(Findings& findings, const server::Config& config, const server::
     for (const CircuitId id : circuits) try {
             findings.good(fmt::format("{}: {}", id.name(), trial(config.engine, devices, id)));
         } catch (const std::runtime_error& error) {
-            findings.problem(
-                fmt::format("{}: {}", id.name(), error.what()),
-                fmt::format("Run cuzk params check {}. If the files are mainnet's, please report this output.",
-                            id.name()));
+            findings.problem(fmt::format("{}: {}", id.name(), error.what()),
+                             fmt::format("Unless that names the cause, run cuzk params check {}. If the files are "
+                                         "mainnet's, please report this output.",
+                                         id.name()));
         }
 }
 

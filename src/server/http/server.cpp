@@ -4,6 +4,7 @@
 #include <httplib.h>
 
 #include "base/error.hpp"
+#include "engine/keys.hpp"
 #include "server/http/live_json.hpp"
 #include "server/http/page.hpp"
 #include "server/http/status_json.hpp"
@@ -16,7 +17,9 @@ using httplib::Request;
 using httplib::Response;
 using Handled = httplib::Server::HandlerResponse;
 
-constexpr size_t threads = 4;
+/// A connection that says nothing holds a thread until patience ends, so there are many to spare.
+constexpr size_t threads = 2;
+constexpr size_t most_threads = 128;
 constexpr size_t most_waiting_connections = 64;
 constexpr std::chrono::seconds patience(2);
 
@@ -25,7 +28,8 @@ void answer(Response& response, int status, const std::string& text) {
     response.set_content(text + '\n', "text/plain; charset=utf-8");
 }
 
-void add_routes(httplib::Server& server, const engine::Engine& engine, const server::History& history) {
+void add_routes(httplib::Server& server, engine::KeySettings keys, const engine::Engine& engine,
+                const server::History& history) {
     server.Get("/", [](const Request&, Response& response) {
         response.set_header("Content-Security-Policy", page_policy());
         response.set_content(page_html(), "text/html; charset=utf-8");
@@ -40,9 +44,11 @@ void add_routes(httplib::Server& server, const engine::Engine& engine, const ser
     server.Get("/metrics", [&](const Request&, Response& response) {
         response.set_content(metrics_text(engine.status(), history), "text/plain; version=0.0.4; charset=utf-8");
     });
-    server.Get("/healthz", [&](const Request&, Response& response) {
-        const bool serving = engine.status().serving;
-        answer(response, serving ? 200 : 503, serving ? "serving" : "not serving");
+    server.Get("/healthz", [&engine, keys = std::move(keys)](const Request&, Response& response) {
+        if (!engine.status().serving) return answer(response, 503, "not serving");
+        // It would fail every job at once, and so be the least busy daemon of a fleet.
+        if (!keys.test_key_seed && circuits_with_keys(keys).empty()) return answer(response, 503, "there is no key");
+        answer(response, 200, "serving");
     });
     server.Get("/trace", [&](const Request& request, Response& response) {
         const std::optional<std::string> trace = history.trace(request.get_param_value("job"));
@@ -53,7 +59,7 @@ void add_routes(httplib::Server& server, const engine::Engine& engine, const ser
 }
 
 void set_limits(httplib::Server& server, server::Access access) {
-    server.new_task_queue = [] { return new httplib::ThreadPool(threads, threads, most_waiting_connections); };
+    server.new_task_queue = [] { return new httplib::ThreadPool(threads, most_threads, most_waiting_connections); };
     server.set_keep_alive_max_count(1).set_keep_alive_timeout(patience).set_read_timeout(patience);
     server.set_payload_max_length(1024);
     // The library would let a second daemon share the port.
@@ -76,12 +82,12 @@ struct Server::Parts {
     std::jthread thread;
 };
 
-Server::Server(server::TcpAddress address, server::Access access, const engine::Engine& engine,
-               const server::History& history)
+Server::Server(server::TcpAddress address, server::Access access, engine::KeySettings keys,
+               const engine::Engine& engine, const server::History& history)
     : address_(std::move(address)), parts_(std::make_unique<Parts>()) {
     httplib::Server& server = parts_->server;
     set_limits(server, std::move(access));
-    add_routes(server, engine, history);
+    add_routes(server, std::move(keys), engine, history);
 
     errno = EADDRNOTAVAIL;  // Stands if the host's name is unknown.
     const int port = address_.port == 0                                  ? server.bind_to_any_port(address_.host)

@@ -11,7 +11,7 @@ class Server {
 public:
     /// Serves until it is destroyed, which must be before the engine and the history are. Throws InputError if it
     /// cannot listen.
-    Server(server::TcpAddress address, server::Access access, const engine::Engine& engine,
+    Server(server::TcpAddress address, server::Access access, engine::KeySettings keys, const engine::Engine& engine,
            const server::History& history);
     Server(const Server&) = delete;
     Server& operator=(const Server&) = delete;
