@@ -3,8 +3,13 @@
 //
 //   cuzk-stages limits
 //   cuzk-stages kernels LOG_SIZE...
+//   cuzk-stages points LOG_SIZE    the transform over points that prepares a key
+//   cuzk-stages empty ID | C1.json MINER_ID SECTOR_NUMBER    the share of rows that a prepared key skips; needs no card
 //   cuzk-stages partition KEY.params C1.json MINER_ID SECTOR_NUMBER
 #include <fmt/format.h>
+
+#include <atomic>
+#include <ranges>
 
 #include "backend/cuda/msm.hpp"
 #include "backend/cuda/ntt.hpp"
@@ -130,15 +135,54 @@ void time_partition(const std::filesystem::path& params, const filecoin::Request
     groth16::Proof proof;
     const double load = seconds_of([&] { key.emplace(*backend, circuit, file); });
     const double synthesis = seconds_of([&] { witness = r1cs::solve(*circuit, checked.advice[0]); });
-    const double prover = seconds_of([&] {
-        const G1 quotient = key->placed().quotient(witness, {timeline});
-        const groth16::Sums sums = key->placed().sums(std::array{&std::as_const(witness)}, {timeline})[0];
-        proof = key->assemble(witness, quotient, sums, groth16::Blinding::random());
-    });
+    const double prover = seconds_of([&] { proof = key->prove(witness); });
     const bool verified = groth16::verify(key->verifying_key(), proof, checked.inputs[0]);
     fmt::println(R"({{"key_load_seconds":{:.2f},"synthesis_seconds":{:.3f},"prover_seconds":{:.3f},"verified":{}}})",
                  load, synthesis, prover, verified);
     invariant(verified, "the proof verifies");
+}
+
+/// Of the powers y^j·G, whose sums are geometric series.
+void time_point_transform(unsigned log_size) {
+    const Domain domain(size_t{1} << log_size);
+    const auto backend = cuda::open_backend({});
+    const Fr y = random_scalar();
+    LargeArray<Fr> logs(domain.size());
+    fill_powers(logs.span(), Fr::one(), y);
+    LargeArray<G1Affine> points(domain.size());
+    backend->multiply_generator(logs.span(), points.span());
+    const double seconds = seconds_of([&] { backend->transform(points.span(), trace::ignore_progress); });
+    const Fr last = domain.vanishing(y) * (y * domain.root() - Fr::one()).inverse();
+    const bool right = G1(points[domain.size() - 1]) == last * G1::generator();
+    fmt::println(R"({{"log_size":{},"point_transform_seconds":{:.2f},"right":{}}})", log_size, seconds, right);
+    invariant(right, "the transform is right");
+}
+
+/// In the first partition, as shares of the domain.
+void count_empty_rows(const filecoin::Request& request) {
+    trace::Timeline timeline;
+    const filecoin::CheckedRequest checked = filecoin::check(request, timeline);
+    const r1cs::Circuit circuit = filecoin::compile(circuit_of(checked.statement));
+    const r1cs::Witness witness = r1cs::solve(circuit, checked.advice[0]);
+    std::atomic<size_t> empty = 0;
+    parallel_for(circuit.instances.size(), 16, [&](size_t i) {
+        r1cs::Frame frame;
+        frame.load(circuit, circuit.instances[i], witness);
+        empty += std::ranges::count_if(
+            std::views::iota(0U, circuit.template_of(circuit.instances[i]).rows()), [&](uint32_t row) {
+                return frame.evaluate(row, r1cs::Side::b).is_zero() && frame.evaluate(row, r1cs::Side::a).is_zero();
+            });
+    });
+    const auto n = static_cast<double>(circuit.domain().size());
+    fmt::println(R"({{"circuit":"{}","padding":{:.4f},"other_empty_rows":{:.4f}}})",
+                 circuit_of(checked.statement).name(), 1 - circuit.rows / n, static_cast<double>(empty) / n);
+}
+
+/// From C1.json, MINER_ID and SECTOR_NUMBER.
+filecoin::Request porep_request(std::span<const std::string> words) {
+    return {.miner_id = std::stoull(words[1]),
+            .sector_number = std::stoull(words[2]),
+            .vanilla_proof = read_file(words[0], filecoin::request_limit)};
 }
 
 void run(const std::vector<std::string>& words) {
@@ -148,12 +192,15 @@ void run(const std::vector<std::string>& words) {
         for (const std::string& log_size : std::span(words).subspan(1))
             time_kernels(static_cast<unsigned>(std::stoul(log_size)));
     } else if (words.size() == 5 && words[0] == "partition") {
-        time_partition(words[1], {.miner_id = std::stoull(words[3]),
-                                  .sector_number = std::stoull(words[4]),
-                                  .vanilla_proof = read_file(words[2], filecoin::request_limit)});
+        time_partition(words[1], porep_request(std::span(words).subspan(2)));
+    } else if (words.size() == 2 && words[0] == "points") {
+        time_point_transform(static_cast<unsigned>(std::stoul(words[1])));
+    } else if (words.size() == 2 && words[0] == "empty") {
+        count_empty_rows(filecoin::sample(filecoin::CircuitId::parse(words[1]), 1));
+    } else if (words.size() == 4 && words[0] == "empty") {
+        count_empty_rows(porep_request(std::span(words).subspan(1)));
     } else {
-        throw InputError(
-            "usage: cuzk-stages limits | kernels LOG_SIZE... | partition KEY.params C1.json MINER_ID SECTOR_NUMBER");
+        throw InputError("give limits, kernels, points, empty or partition; bench/stages.cpp lists their arguments");
     }
 }
 

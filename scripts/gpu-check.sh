@@ -65,7 +65,7 @@ run() {
     case $1 in
     tests) bin/gpu-tests --gtest_filter='-KeyPlans.*:EmulatedCard.*' ;;
     sanitizer)
-        sanitize memcheck 'Sums/*:Transforms.*:CudaBackend.*:RealCard.MakesTheKeys*-*Refuses*:*AnotherUser*' &&
+        sanitize memcheck 'Sums/*:*Transforms.*:CudaBackend.*:RealCard.MakesTheKeys*-*Refuses*:*AnotherUser*' &&
             sanitize racecheck 'CudaBackend.ProvesWithAResidentKey' &&
             sanitize synccheck 'CudaBackend.ProvesWithAResidentKey' &&
             sanitize initcheck 'CudaBackend.ProvesWithAResidentKey:CudaBackend.Streams*'

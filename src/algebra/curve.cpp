@@ -177,6 +177,17 @@ bool Point<F>::operator==(const Point& other) const {
 }
 
 template <class F>
+void make_affine(std::span<const Point<F>> points, std::span<Affine<F>> affine) {
+    std::vector<F> over_z(points.size());
+    for (size_t i = 0; i < points.size(); ++i) over_z[i] = points[i].z.is_zero() ? F::one() : points[i].z;
+    invert_all<F>(over_z);
+    for (size_t i = 0; i < points.size(); ++i) {
+        const F square = points[i].z.is_zero() ? F() : over_z[i].squared();
+        affine[i] = {points[i].x * square, points[i].y * square * over_z[i]};
+    }
+}
+
+template <class F>
 Point<F> msm(std::span<const Affine<F>> points, std::span<const Fr> scalars) {
     invariant(points.size() == scalars.size(), "each point has a scalar");
     // Pippenger's method gains from size, so each thread gets one piece.
@@ -215,6 +226,8 @@ template struct Affine<Fp>;
 template struct Affine<Fp2>;
 template struct Point<Fp>;
 template struct Point<Fp2>;
+template void make_affine(std::span<const G1>, std::span<G1Affine>);
+template void make_affine(std::span<const G2>, std::span<G2Affine>);
 template G1 msm(std::span<const G1Affine>, std::span<const Fr>);
 template G2 msm(std::span<const G2Affine>, std::span<const Fr>);
 template G1 sum(std::span<const G1Affine* const>);

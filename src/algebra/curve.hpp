@@ -56,6 +56,10 @@ using G2 = Point<Fp2>;
 using G1Affine = Affine<Fp>;
 using G2Affine = Affine<Fp2>;
 
+/// For seven products each, and one inversion in all.
+template <class F>
+void make_affine(std::span<const Point<F>> points, std::span<Affine<F>> affine);
+
 /// Σ scalars[i]·points[i], on all cores.
 template <class F>
 Point<F> msm(std::span<const Affine<F>> points, std::span<const Fr> scalars);

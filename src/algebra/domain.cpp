@@ -26,10 +26,16 @@ Domain::Domain(size_t points) : log_size_(static_cast<unsigned>(std::countr_zero
     root_ = largest_root().pow(uint64_t{1} << (two_adicity - log_size_));
 }
 
+size_t reversed_bits(size_t index, unsigned bits) {
+    size_t reversed = 0;
+    for (unsigned bit = 0; bit < bits; ++bit) reversed = reversed << 1 | (index >> bit & 1);
+    return reversed;
+}
+
 void reverse_index_bits(std::span<Fr> values) {
+    const auto bits = static_cast<unsigned>(std::countr_zero(values.size()));
     parallel_for(values.size(), 1 << 12, [&](size_t i) {
-        size_t reversed = 0;
-        for (size_t bit = 1; bit < values.size(); bit *= 2) reversed = 2 * reversed + ((i & bit) != 0 ? 1 : 0);
+        const size_t reversed = reversed_bits(i, bits);
         if (i < reversed) std::swap(values[i], values[reversed]);
     });
 }

@@ -26,6 +26,9 @@ private:
     Fr root_;
 };
 
+/// `index` with its lowest `bits` bits in reverse order, and no others.
+size_t reversed_bits(size_t index, unsigned bits);
+
 /// Swaps each element with the one whose index has the same bits in reverse order. The size is a power of two.
 void reverse_index_bits(std::span<Fr> values);
 

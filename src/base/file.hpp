@@ -38,6 +38,8 @@ public:
     ~OutputFile();
 
     void write(ByteView bytes);
+    /// Where what has been written can be read before `commit`.
+    const std::filesystem::path& draft() const { return draft_; }
     void commit();
 
 private:

@@ -79,6 +79,7 @@ Command sample_command();
 Command circuit_command();
 Command params_setup_command();
 Command params_check_command();
+Command params_prepare_command();
 Command doctor_command();
 Command bench_command();
 Command compare_command();

@@ -28,6 +28,15 @@ std::optional<fs::path> keep_folder(const Arguments& arguments) {
     return folder;
 }
 
+void check_room(const std::filesystem::path& folder, uint64_t bytes) {
+    std::error_code unknown;
+    const uint64_t room = std::filesystem::space(folder, unknown).available;
+    if (!unknown && room < bytes) {
+        throw InputError(fmt::format("the key takes {}, but {} has room for {}", format_size(bytes), folder.string(),
+                                     format_size(room)));
+    }
+}
+
 void create_folder(const fs::path& folder) {
     std::error_code error;
     fs::create_directories(folder, error);

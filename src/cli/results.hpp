@@ -22,6 +22,9 @@ engine::Result completed(engine::Result result);
 /// So that a mistyped path fails before minutes of work and not after. Throws InputError.
 void check_writable(const std::filesystem::path& file);
 
+/// Throws InputError unless a key of this size fits in the folder.
+void check_room(const std::filesystem::path& folder, uint64_t bytes);
+
 /// With its parents, unless it exists. Throws InputError.
 void create_folder(const std::filesystem::path& folder);
 

@@ -1,12 +1,16 @@
 // The real work behind engine/prover.hpp: Filecoin's circuits, proved with Groth16 on the given backends.
 #include <fmt/format.h>
 
+#include <atomic>
+#include <map>
+
 #include "base/error.hpp"
 #include "engine/engine.hpp"
 #include "engine/keys.hpp"
 #include "engine/prover.hpp"
 #include "filecoin/proofs.hpp"
 #include "groth16/key_file.hpp"
+#include "groth16/prepared_file.hpp"
 #include "groth16/prover.hpp"
 #include "groth16/test_key.hpp"
 
@@ -54,17 +58,26 @@ struct Groth16Draft final : Draft {
     groth16::Sums sums;
 };
 
+/// Set for good once a circuit's prepared key has given a bad proof. No checksum shows a point that was computed
+/// wrongly.
+using Distrust = std::atomic<bool>;
+
 class Groth16Key final : public Key {
 public:
     Groth16Key(groth16::Backend& backend, std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeySource& source,
-               const groth16::Placement& placement, const trace::Progress& progress)
+               const groth16::Placement& placement, const trace::Progress& progress, Distrust& distrust,
+               std::string warning = {})
         : key_(backend, std::move(circuit), source, placement, progress),
           placed_(key_.placed()),
-          verifying_key_(std::make_shared<const groth16::VerifyingKey>(key_.verifying_key())) {}
+          verifying_key_(std::make_shared<const groth16::VerifyingKey>(key_.verifying_key())),
+          distrust_(distrust),
+          warning_(std::move(warning)) {}
 
     const groth16::PlacedKey& placed() const { return placed_; }
     groth16::Footprint footprint() const override { return placed_.footprint(); }
     std::shared_ptr<const groth16::VerifyingKey> verifying_key() const override { return verifying_key_; }
+    groth16::Form form() const override { return key_.form(); }
+    std::string warning() const override { return warning_; }
 
     void quotient(Draft& draft, const groth16::Task& task) override {
         auto& own = dynamic_cast<Groth16Draft&>(draft);
@@ -90,22 +103,26 @@ public:
         const trace::Scope span(timeline, "verify", detail);
         const std::optional<groth16::Proof> proof = groth16::Proof::decode(as_bytes(bytes));
         const std::vector<Fr>& inputs = dynamic_cast<const CheckedInput&>(input).inputs[partition];
-        if (!proof || !groth16::verify(*verifying_key_, *proof, inputs)) return std::nullopt;
-        return bytes;
+        if (proof && groth16::verify(*verifying_key_, *proof, inputs)) return bytes;
+        if (form() == groth16::Form::prepared) distrust_ = true;
+        return std::nullopt;
     }
 
 private:
     groth16::ProvingKey key_;
     groth16::PlacedKey& placed_;
     std::shared_ptr<const groth16::VerifyingKey> verifying_key_;
+    Distrust& distrust_;
+    std::string warning_;
 };
 
 class CompiledCircuit final : public Circuit {
 public:
-    CompiledCircuit(CircuitId id, const KeySettings& keys, const Backends& backends)
+    CompiledCircuit(CircuitId id, const KeySettings& keys, const Backends& backends, Distrust& distrust)
         : id_(id),
           keys_(keys),
           backends_(backends),
+          distrust_(distrust),
           circuit_(std::make_shared<const r1cs::Circuit>(filecoin::compile(id))),
           sizes_(circuit_sizes(keys, *circuit_)) {
         if (!keys.test_key_seed) open_key(keys, id, *circuit_, *backends.front());
@@ -132,7 +149,26 @@ public:
         groth16::Placement limited = placement(sibling);
         limited.host_limit = host_limit;
         limited.timeline = &timeline;
-        return std::make_unique<Groth16Key>(*backends_[device], circuit_, *source, limited, progress);
+        const auto place = [&](groth16::KeySource& from, std::string warning = {}) {
+            return std::make_unique<Groth16Key>(*backends_[device], circuit_, from, limited, progress, distrust_,
+                                                std::move(warning));
+        };
+
+        // Copies share points, so they have one form.
+        const bool follows_plain = sibling != nullptr && sibling->form() == groth16::Form::plain;
+        const bool may_be_plain = sibling == nullptr && keys_.prepared == PreparedKeys::automatic;
+        if (follows_plain || keys_.test_key_seed || (sibling == nullptr && !wants_prepared_file(keys_, id_)))
+            return place(*source);
+        const std::filesystem::path path = prepared_path(keys_, id_);
+        try {
+            if (distrust_ && may_be_plain) throw groth16::PreparedKeyError(path.string() + " has given a bad proof");
+            groth16::PreparedFile prepared(path, *source, *circuit_);
+            return place(prepared);
+        } catch (const groth16::PreparedKeyError& error) {
+            if (!may_be_plain) throw;
+            return place(*source, fmt::format("{}, so the plain key is used; run cuzk params prepare {} again",
+                                              error.what(), id_.name()));
+        }
     }
 
 private:
@@ -144,13 +180,16 @@ private:
     CircuitId id_;
     const KeySettings& keys_;
     const Backends& backends_;
+    Distrust& distrust_;
     std::shared_ptr<const r1cs::Circuit> circuit_;
     Sizes sizes_;
 };
 
 class Groth16Prover final : public Prover {
 public:
-    Groth16Prover(KeySettings keys, Backends backends) : keys_(std::move(keys)), backends_(std::move(backends)) {}
+    Groth16Prover(KeySettings keys, Backends backends) : keys_(std::move(keys)), backends_(std::move(backends)) {
+        for (const CircuitId id : CircuitId::all()) distrust_[id] = false;
+    }
 
     size_t device_count() const override { return backends_.size(); }
     groth16::DeviceStatus status(size_t device) const override { return backends_[device]->status(); }
@@ -175,12 +214,13 @@ public:
     }
 
     std::shared_ptr<const Circuit> compile(CircuitId id) override {
-        return std::make_shared<CompiledCircuit>(id, keys_, backends_);
+        return std::make_shared<CompiledCircuit>(id, keys_, backends_, distrust_.at(id));
     }
 
 private:
     KeySettings keys_;
     Backends backends_;
+    std::map<CircuitId, Distrust> distrust_;
 };
 
 }  // namespace
@@ -195,7 +235,7 @@ Circuit::Sizes circuit_sizes(const KeySettings& keys, const r1cs::Circuit& circu
     return {.itself = itself,
             .witness = r1cs::witness_bytes(circuit),
             .loading = std::min(load_buffers, groth16::key_file_size(circuit)) +
-                       (keys.test_key_seed ? groth16::TestKey::peak_bytes(circuit) : 0)};
+                       (keys.test_key_seed ? groth16::TestKey::peak_bytes(circuit, test_key_form(keys)) : 0)};
 }
 
 Engine::Engine(const Settings& settings, Backends backends, Observer observer)

@@ -123,6 +123,9 @@ private:
     }
 
     void install() {
+        if (const std::string warning = loaded_->warning(); !warning.empty())
+            state().outbox.log(LogLevel::warning, warning);
+        const char* form = loaded_->form() == groth16::Form::prepared ? "prepared " : "";
         const bool is_first = !key().has_copy();
         key().memory.back().resize(footprint_.host_bytes + (is_first ? key().circuit->sizes().itself : 0));
         key().copies[device_] = {.key = std::move(loaded_), .footprint = footprint_};
@@ -131,8 +134,8 @@ private:
         if (StandingOrder* order = state().standing_order(key().id)) order->suspended = false;
         ++state().key_loads;
         state().outbox.log(LogLevel::info,
-                           fmt::format("loaded the key of {} for {} in {:.1f} s: {} on the card, {} on the host",
-                                       key().id.name(), state().devices[device_].name(), elapsed().count(),
+                           fmt::format("loaded the {}key of {} for {} in {:.1f} s: {} on the card, {} on the host",
+                                       form, key().id.name(), state().devices[device_].name(), elapsed().count(),
                                        format_size(footprint_.card_bytes), format_size(footprint_.host_bytes)));
         if (state().live_copy(key()) == nullptr) state().reload(key(), "its device is retired");
     }

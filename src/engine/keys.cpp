@@ -29,6 +29,21 @@ std::filesystem::path vk_path(const KeySettings& settings, filecoin::CircuitId i
     return settings.folder / filecoin::vk_file_name(id);
 }
 
+std::filesystem::path prepared_path(const KeySettings& settings, filecoin::CircuitId id) {
+    const std::filesystem::path& folder = settings.prepared_folder.empty() ? settings.folder : settings.prepared_folder;
+    return (folder / filecoin::params_file_name(id)).replace_extension(".prepared");
+}
+
+bool wants_prepared_file(const KeySettings& settings, filecoin::CircuitId id) {
+    if (settings.test_key_seed || settings.prepared == PreparedKeys::never) return false;
+    std::error_code ignored;
+    return settings.prepared == PreparedKeys::always || std::filesystem::exists(prepared_path(settings, id), ignored);
+}
+
+groth16::Form test_key_form(const KeySettings& settings) {
+    return settings.prepared == PreparedKeys::always ? groth16::Form::prepared : groth16::Form::plain;
+}
+
 std::vector<filecoin::CircuitId> circuits_with_keys(const KeySettings& settings) {
     std::vector<filecoin::CircuitId> circuits = filecoin::CircuitId::all();
     std::erase_if(circuits, [&](filecoin::CircuitId id) {
@@ -49,7 +64,7 @@ std::unique_ptr<groth16::KeySource> open_key(const KeySettings& settings, fileco
                                              const r1cs::Circuit& circuit, groth16::Backend& backend) {
     if (settings.test_key_seed)
         return std::make_unique<groth16::TestKey>(circuit, groth16::Trapdoor::from_seed(*settings.test_key_seed),
-                                                  backend);
+                                                  backend, test_key_form(settings));
     const std::filesystem::path path = params_path(settings, id);
     auto file = std::make_unique<groth16::KeyFile>(path, circuit);
     require_trust(settings, id, file->verifying_key(), path);

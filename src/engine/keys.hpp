@@ -8,11 +8,17 @@ namespace cuzk::engine {
 
 std::filesystem::path params_path(const KeySettings& settings, filecoin::CircuitId id);
 std::filesystem::path vk_path(const KeySettings& settings, filecoin::CircuitId id);
+std::filesystem::path prepared_path(const KeySettings& settings, filecoin::CircuitId id);
 /// Those that have a `.params` file in the folder, whatever it holds. With a test key seed, none.
 std::vector<filecoin::CircuitId> circuits_with_keys(const KeySettings& settings);
 
 /// Why the folder cannot be read, if it cannot.
 std::optional<std::string> folder_fault(const KeySettings& settings);
+
+/// Whether a prepared file is to be tried on top of what `open_key` gives.
+bool wants_prepared_file(const KeySettings& settings, filecoin::CircuitId id);
+/// That of a key that is made from `test_key_seed`.
+groth16::Form test_key_form(const KeySettings& settings);
 
 /// The `.params` file, which must be mainnet's unless `test_keys`; or with `test_key_seed` a key made on `backend`.
 std::unique_ptr<groth16::KeySource> open_key(const KeySettings& settings, filecoin::CircuitId id,

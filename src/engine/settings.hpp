@@ -9,12 +9,21 @@
 
 namespace cuzk::engine {
 
+/// When a prepared key takes the place of a plain one.
+enum class PreparedKeys : uint8_t {
+    automatic,  ///< If there is a good file of it.
+    never,
+    always,  ///< Without a good file the load fails. A test key is made in that form.
+};
+
 /// Where keys come from.
 struct KeySettings {
     std::filesystem::path folder{};  ///< Holds `.params` and `.vk` files under mainnet's names.
     bool test_keys = false;          ///< Accept files that are not mainnet's.
     /// Make insecure keys in memory, on demand, and read no file.
     std::optional<uint64_t> test_key_seed{};
+    PreparedKeys prepared = PreparedKeys::automatic;
+    std::filesystem::path prepared_folder{};  ///< If empty, `folder`.
 };
 
 struct Settings {

@@ -6,6 +6,7 @@
 
 #include "groth16/key_source.hpp"
 #include "r1cs/witness.hpp"
+#include "trace/progress.hpp"
 #include "trace/timeline.hpp"
 
 namespace cuzk::groth16 {
@@ -44,7 +45,7 @@ public:
     virtual Footprint footprint() const = 0;
 
     /// Σ h_i·H_i, where h = (a·b - c)/Z. It takes c to be a·b on the domain, so a bad witness gives a bad proof
-    /// and no error.
+    /// and no error. A prepared key leaves the part in c to L.
     virtual G1 quotient(const r1cs::Witness& witness, const Task& task) = 0;
 
     /// For each witness, in one pass over the key.
@@ -95,6 +96,13 @@ public:
     /// points[i] = scalars[i]·G, which is all the work of making a test key.
     virtual void multiply_generator(std::span<const Fr> scalars, std::span<G1Affine> points) = 0;
     virtual void multiply_generator(std::span<const Fr> scalars, std::span<G2Affine> points) = 0;
+
+    // The work of preparing a key. The points must be in the subgroup.
+
+    /// points[i] = scalars[i]·points[i].
+    virtual void multiply(std::span<const Fr> scalars, std::span<G1Affine> points) = 0;
+    /// Takes the points P_j to the sums Σ_j ω^(-ij)·P_j, in bit-reversed order of i. Their number is a power of two.
+    virtual void transform(std::span<G1Affine> points, const trace::Progress& progress) = 0;
 };
 
 }  // namespace cuzk::groth16

@@ -1,7 +1,6 @@
 #include "groth16/key_order.hpp"
 
 #include "base/large_array.hpp"
-#include "base/parallel.hpp"
 
 namespace cuzk::groth16 {
 

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "base/parallel.hpp"
 #include "groth16/key_source.hpp"
 
 namespace cuzk::groth16 {
@@ -17,6 +18,19 @@ struct Stretch {
 };
 
 std::vector<Stretch> stretches(const r1cs::Circuit& circuit, const r1cs::Selection& selection);
+
+/// Calls `visit(position among the query's private points, Circuit::place of the variable)`, on all cores.
+void for_each_private(const r1cs::Circuit& circuit, Query query, const auto& visit) {
+    const std::vector<Stretch> all = stretches(circuit, selection(circuit, query));
+    parallel_for(all.size(), 16, [&](size_t i) {
+        const r1cs::Run& run = all[i].run;
+        const r1cs::Subset& members = selection(circuit, query).of_kind(run.first);
+        size_t position = all[i].position;
+        for (r1cs::Var slot = run.first; slot != run.first + run.count; slot = slot + 1) {
+            if (members.contains(slot.index())) visit(position++, circuit.place(slot));
+        }
+    });
+}
 
 /// Receives the points of ranks `first` and onwards.
 template <class F>

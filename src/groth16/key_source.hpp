@@ -24,6 +24,9 @@ size_t public_point_count(const r1cs::Circuit& circuit, Query query);
 /// The private variables that have a point. Not for Query::h.
 const r1cs::Selection& selection(const r1cs::Circuit& circuit, Query query);
 
+/// A prepared key has other points in H and L, which make the quotient cheaper. See preparation.hpp.
+enum class Form : uint8_t { plain, prepared };
+
 class KeySource {
 public:
     KeySource() = default;
@@ -35,6 +38,10 @@ public:
     /// Points `first` and onwards of a query.
     virtual void read(Query query, size_t first, std::span<G1Affine> points) = 0;
     virtual void read(Query query, size_t first, std::span<G2Affine> points) = 0;
+
+    /// What L cannot hold of a prepared key: a point for each public variable. Empty for a plain one.
+    virtual std::span<const G1Affine> public_l() const { return {}; }
+    Form form() const { return public_l().empty() ? Form::plain : Form::prepared; }
 };
 
 }  // namespace cuzk::groth16

@@ -23,15 +23,19 @@ public:
 
     const r1cs::Circuit& circuit() const { return *circuit_; }
     const VerifyingKey& verifying_key() const { return verifying_key_; }
+    Form form() const { return public_l_.empty() ? Form::plain : Form::prepared; }
     PlacedKey& placed() { return *placed_; }
 
     /// From what `placed()` computed for this witness. Any thread may call it.
     Proof assemble(const r1cs::Witness& witness, const G1& quotient, const Sums& sums, const Blinding& blinding) const;
 
+    /// All three steps, one after another.
+    Proof prove(const r1cs::Witness& witness, const Blinding& blinding = Blinding::random());
+
 private:
     std::shared_ptr<const r1cs::Circuit> circuit_;
     VerifyingKey verifying_key_;
-    std::vector<G1Affine> public_a_;
+    std::vector<G1Affine> public_a_, public_l_;
     G2Affine constant_b_;
     std::unique_ptr<PlacedKey> placed_;
 };

@@ -4,6 +4,7 @@
 
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
+#include "groth16/column_sums.hpp"
 #include "groth16/key_order.hpp"
 
 namespace cuzk::groth16 {
@@ -94,16 +95,32 @@ LargeArray<Fr> in_key_order(const Circuit& circuit, Query query, const LargeArra
     LargeArray<Fr> ordered(point_count(circuit, query));
     const size_t public_points = public_point_count(circuit, query);
     for (size_t i = 0; i < public_points; ++i) ordered[i] = by_slot[circuit.place(circuit.inputs[i])];
-    const std::vector<Stretch> all = stretches(circuit, selection(circuit, query));
-    parallel_for(all.size(), 16, [&](size_t i) {
-        const r1cs::Run& run = all[i].run;
-        const r1cs::Subset& members = selection(circuit, query).of_kind(run.first);
-        size_t position = public_points + all[i].position;
-        for (Var slot = run.first; slot != run.first + run.count; slot = slot + 1) {
-            if (members.contains(slot.index())) ordered[position++] = by_slot[circuit.place(slot)];
-        }
-    });
+    for_each_private(circuit, query,
+                     [&](size_t position, size_t place) { ordered[public_points + position] = by_slot[place]; });
     return ordered;
+}
+
+/// The logarithms of a transform of H are geometric series in t = τ/ω^i. For the rows i at bit-reversed positions
+/// `first` and onwards, this sets sums[k] = sum(t, 1/(t - 1), t^(n-1)).
+void fill_series(std::span<Fr> sums, size_t first, const Domain& domain, const Fr& tau, const auto& sum) {
+    const size_t run = std::min<size_t>(domain.size(), 1 << 12);
+    std::vector<Fr> up(run), down(run);
+    fill_reversed_powers(up, Fr::one(), domain.root().pow(domain.size() / run));
+    fill_reversed_powers(down, Fr::one(), domain.root().pow(domain.size() / run).inverse());
+    const Fr last_power = tau.pow(domain.size() - 1);
+
+    const size_t end = first + sums.size();
+    parallel_for(divide_up(end, run) - first / run, 1, [&](size_t index) {
+        const size_t start = (first / run + index) * run;
+        const Fr root = domain.root().pow(reversed_bits(start, domain.log_size()));
+        const Fr first_t = tau * root.inverse();
+        const Fr first_last = last_power * root;
+        std::vector<Fr> over(run);
+        for (size_t i = 0; i < run; ++i) over[i] = first_t * down[i] - Fr::one();
+        invert_all<Fr>(over);
+        for (size_t i = std::max(start, first) - start; i < std::min(run, end - start); ++i)
+            sums[start + i - first] = sum(first_t * down[i], over[i], first_last * up[i]);
+    });
 }
 
 /// β·u + α·v + w.
@@ -137,8 +154,11 @@ Trapdoor Trapdoor::from_seed(uint64_t seed) {
             test_scalar("delta", seed), test_scalar("tau", seed)};
 }
 
-TestKey::TestKey(const Circuit& circuit, const Trapdoor& trapdoor, Backend& backend)
-    : backend_(backend), tau_(trapdoor.tau), first_h_(circuit.domain().vanishing(tau_) * trapdoor.delta.inverse()) {
+TestKey::TestKey(const Circuit& circuit, const Trapdoor& trapdoor, Backend& backend, Form form)
+    : backend_(backend),
+      domain_(circuit.domain()),
+      tau_(trapdoor.tau),
+      first_h_(domain_.vanishing(tau_) * trapdoor.delta.inverse()) {
     std::array<LargeArray<Fr>, 3> columns = all_columns(circuit, tau_);
     auto& [u, v, w] = columns;
 
@@ -153,18 +173,47 @@ TestKey::TestKey(const Circuit& circuit, const Trapdoor& trapdoor, Backend& back
     parallel_for(w.size(), 1 << 14, [&](size_t i) { w[i] = combined(trapdoor, {u[i], v[i], w[i]}) * over_delta; });
     b_ = in_key_order(circuit, Query::b_g2, std::exchange(v, {}));
     a_ = in_key_order(circuit, Query::a, std::exchange(u, {}));
+    if (form == Form::prepared) add_shares_of_c(circuit, w.span());
     l_ = in_key_order(circuit, Query::l, std::exchange(w, {}));
 }
 
-uint64_t TestKey::peak_bytes(const Circuit& circuit) {
-    return 4 * circuit.slots() * sizeof(Fr) + 2 * circuit.ports.size() * sizeof(Columns);
+void TestKey::add_shares_of_c(const Circuit& circuit, std::span<Fr> l_by_place) {
+    // Σ j·t^j for j up to n - 2.
+    const Fr n(domain_.size());
+    const Fr scale = -first_h_ * n.squared().inverse();
+    LargeArray<Fr> rows(domain_.size());
+    fill_series(rows.span(), 0, domain_, tau_, [&](const Fr& t, const Fr& over, const Fr& last) {
+        return ((n - Fr::one()) * last - t * (last - Fr::one()) * over) * over * scale;
+    });
+    const auto multiply = [](std::span<const Fr> coefficients, std::span<Fr> values) {
+        parallel_for(values.size(), 1 << 12, [&](size_t i) { values[i] *= coefficients[i]; });
+    };
+    const LargeArray<Fr> shares = ColumnSums<Fr, Fr>::of(circuit, rows.span(), multiply, trace::ignore_progress);
+
+    parallel_for(shares.size(), 1 << 14, [&](size_t i) { l_by_place[i] += shares[i]; });
+    std::vector<Fr> of_inputs;
+    of_inputs.reserve(circuit.inputs.size());
+    for (const Var input : circuit.inputs) of_inputs.push_back(shares[circuit.place(input)]);
+    public_l_.resize(of_inputs.size());
+    backend_.multiply_generator(of_inputs, public_l_);
+}
+
+uint64_t TestKey::peak_bytes(const Circuit& circuit, Form form) {
+    const size_t scalars = 4 * circuit.slots() + (form == Form::prepared ? circuit.domain().size() : 0);
+    return scalars * sizeof(Fr) + 2 * circuit.ports.size() * sizeof(Columns);
 }
 
 void TestKey::read(Query query, size_t first, std::span<G1Affine> points) {
     if (query == Query::h) {
-        LargeArray<Fr> powers(points.size());
-        fill_powers(powers.span(), first_h_ * tau_.pow(first), tau_);
-        backend_.multiply_generator(powers.span(), points);
+        LargeArray<Fr> logs(points.size());
+        if (form() == Form::plain) {
+            fill_powers(logs.span(), first_h_ * tau_.pow(first), tau_);
+        } else {
+            fill_series(logs.span(), first, domain_, tau_, [&](const Fr& /*t*/, const Fr& over, const Fr& last) {
+                return (last - Fr::one()) * over * first_h_;
+            });
+        }
+        backend_.multiply_generator(logs.span(), points);
         return;
     }
     const LargeArray<Fr>& scalars = query == Query::l ? l_ : query == Query::a ? a_ : b_;

@@ -77,6 +77,13 @@ BackendChoice backend(const Value& value) {
     throw InputError(fmt::format("{} is not auto, cuda or cpu", quote(value.spelling())));
 }
 
+engine::PreparedKeys prepared_keys(const Value& value) {
+    if (value.is("auto")) return engine::PreparedKeys::automatic;
+    if (value.is("never")) return engine::PreparedKeys::never;
+    if (value.is("always")) return engine::PreparedKeys::always;
+    throw InputError(fmt::format("{} is not auto, never or always", quote(value.spelling())));
+}
+
 log::Level log_level(const Value& value) {
     if (const std::optional<log::Level> level = log::parse_filter(value.text())) return *level;
     throw InputError(fmt::format("{} is not debug, info, warn, error or off", quote(value.text())));
@@ -172,6 +179,8 @@ constexpr auto keys = std::to_array<Key>({
     {"pipeline.slot_size", unused, any_number},
 
     {"srs.param_cache", strict, [](C c, V v) { c.engine.keys.folder = v.text(); }},
+    {"srs.prepared_cache", strict, [](C c, V v) { c.engine.keys.prepared_folder = v.text(); }},
+    {"srs.prepared_keys", strict, [](C c, V v) { c.engine.keys.prepared = prepared_keys(v); }},
     {"srs.preload", lenient, [](C c, V v) { c.engine.preload = v.list(circuit); }},
 
     {"logging.level", lenient, [](C c, V v) { c.log_level = log_level(v); }},

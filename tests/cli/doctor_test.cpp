@@ -51,6 +51,19 @@ TEST_F(Doctor, NamesEachProblemAndItsRemedy) {
     finds({"--test-keys"}, "params", "delete what there is");
 }
 
+TEST_F(Doctor, SeesTheKeyThatParamsPrepareWritesAndProofsUseIt) {
+    EXPECT_THAT(run({"params", "prepare", "wpost-2k"}), exits(1, "is not mainnet's key"));
+    ASSERT_THAT(run({"params", "prepare", "wpost-2k", "--test-keys", "--out", path("fast")}), exits(0, ".prepared\n"));
+    EXPECT_EQ(std::distance(fs::directory_iterator(path("fast")), {}), 1);
+    write("cuzk.toml", "srs.prepared_cache = '" + path("fast") + "'");
+    const Finished finished = run({"doctor", "--prove", "--test-keys", "--log-level", "info"});
+    EXPECT_THAT(finished, exits(0, "the prepared key comes from it"));
+    EXPECT_THAT(finished.err, HasSubstr("loaded the prepared key"));
+
+    fs::resize_file(*fs::directory_iterator(path("fast")), 1000);
+    EXPECT_THAT(run({"doctor", "--test-keys"}), exits(0, "The plain key will be used"));
+}
+
 TEST_F(Doctor, ParamsCheckHashesWholeFiles) {
     const std::string digest = Process({"b2sum", path(params)}, {}).wait().out.substr(0, 32);
     const Finished finished = run({"params", "check"});

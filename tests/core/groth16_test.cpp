@@ -37,8 +37,8 @@ TEST_F(Groth16, ProofsAreRandomInEveryPointAndBindTheirInputs) {
     ProvingKey key(*small.cpu, small.circuit, *small.source);
     const r1cs::Witness witness = small.witness(1);
     const std::vector<Fr> inputs = inputs_of(*small.circuit, witness);
-    const Proof first = prove(key, witness);
-    const Proof second = prove(key, witness);
+    const Proof first = key.prove(witness);
+    const Proof second = key.prove(witness);
     EXPECT_TRUE(first.a != second.a && first.b != second.b && first.c != second.c);
     EXPECT_TRUE(verify(key.verifying_key(), first, inputs));
     EXPECT_TRUE(verify(key.verifying_key(), second, inputs));
@@ -52,7 +52,7 @@ TEST_F(Groth16, ABadWitnessGivesAProofThatFails) {
     r1cs::Witness witness = small.witness(1);
     witness.fields[5] += Fr::one();
     EXPECT_NE(failing_row(*small.circuit, witness), std::nullopt);
-    EXPECT_FALSE(verify(key.verifying_key(), prove(key, witness), inputs_of(*small.circuit, witness)));
+    EXPECT_FALSE(verify(key.verifying_key(), key.prove(witness), inputs_of(*small.circuit, witness)));
 }
 
 TEST(Proof, DecodesOnlyFinitePointsOfTheGroups) {
@@ -100,7 +100,7 @@ TEST_F(Groth16, AKeyFileThatShrinksWhileOpenGivesAnError) {
     std::filesystem::resize_file(path, 10'000);
     EXPECT_THAT([&] { ProvingKey(*small.cpu, small.circuit, file); }, fails_with<KeyError>("key.params ends early"));
     const r1cs::Witness witness = small.witness(3);
-    EXPECT_TRUE(verify(loaded.verifying_key(), prove(loaded, witness), inputs_of(*small.circuit, witness)));
+    EXPECT_TRUE(verify(loaded.verifying_key(), loaded.prove(witness), inputs_of(*small.circuit, witness)));
 }
 
 TEST(OutputFile, AppearsWholeOrNotAtAllAndNeverReplacesUnasked) {

@@ -1,4 +1,6 @@
 // The engine with real 2 KiB proofs, key files, and the CPU backend.
+#include "support/proving.hpp"
+
 #include <future>
 #include <map>
 
@@ -9,7 +11,6 @@
 #include "groth16/key_file.hpp"
 #include "groth16/test_key.hpp"
 #include "support/altered_backend.hpp"
-#include "support/fixtures.hpp"
 
 namespace cuzk::engine {
 namespace {
@@ -18,6 +19,7 @@ namespace fs = std::filesystem;
 using filecoin::CircuitId;
 using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
 const CircuitId wpost = CircuitId::parse("wpost-2k");
 const CircuitId winning = CircuitId::parse("winning-2k");
@@ -135,6 +137,63 @@ TEST_F(RealProofs, ABadKeyFileIsNamedAndTheNextJobReadsItAgain) {
     }
     write_params(params_bytes());
     EXPECT_TRUE(proves(prove(engine, "wpost-2k"), "wpost-2k"));
+}
+
+class PreparedProofs : public RealProofs {
+protected:
+    /// The file of the key with this seed, perhaps with its points in the wrong order under good checksums.
+    std::string prepared(uint64_t its_seed = seed, bool swaps_points = false) {
+        struct Swapped : groth16::KeySource {
+            explicit Swapped(groth16::KeySource& from) : key(from) {}
+            const groth16::VerifyingKey& verifying_key() const override { return key.verifying_key(); }
+            std::span<const G1Affine> public_l() const override { return key.public_l(); }
+            void read(groth16::Query query, size_t first, std::span<G2Affine> points) override {
+                key.read(query, first, points);
+            }
+            void read(groth16::Query query, size_t first, std::span<G1Affine> points) override {
+                key.read(query, first, points);
+                std::ranges::reverse(points);
+            }
+            groth16::KeySource& key;
+        };
+        groth16::TestKey key(*test::circuit(wpost), groth16::Trapdoor::from_seed(its_seed), *backend,
+                             groth16::Form::prepared);
+        Swapped swapped(key);
+        return test::prepared_bytes(swaps_points ? static_cast<groth16::KeySource&>(swapped) : key,
+                                    *test::circuit(wpost));
+    }
+
+    /// Proves with this prepared file at hand, and returns the log.
+    std::string log_of_proof(const std::string& file, size_t devices = 1) {
+        write_file(prepared_path(settings.keys, wpost), as_bytes(file));
+        std::string log;
+        {
+            Engine engine(settings, std::vector(devices, backend),
+                          {.log = [&](LogLevel, const std::string& line) { log += line + '\n'; }});
+            const Result result = prove(engine, "wpost-2k");
+            EXPECT_EQ(result.outcome == Outcome::completed && proves(result, "wpost-2k"),
+                      settings.keys.prepared != PreparedKeys::always)
+                << result.error;
+        }
+        return log;
+    }
+};
+
+TEST_F(PreparedProofs, AGoodFileIsUsedUnlessTheSettingsForbidIt) {
+    EXPECT_THAT(log_of_proof(prepared(), 2),
+                AllOf(HasSubstr("loaded the prepared key"), Not(HasSubstr("loaded the key"))));
+    settings.keys.prepared = PreparedKeys::never;
+    EXPECT_THAT(log_of_proof(prepared()), Not(HasSubstr("prepared")));
+}
+
+TEST_F(PreparedProofs, AStaleDamagedOrWrongFileGivesWayToThePlainKey) {
+    std::string damaged = prepared();
+    damaged[damaged.size() - 1000] ^= 1;
+    EXPECT_THAT(log_of_proof(damaged), AllOf(HasSubstr(".prepared is damaged"), HasSubstr("the plain key is used")));
+    EXPECT_THAT(log_of_proof(prepared(seed + 1)), HasSubstr("was prepared from another key"));
+    EXPECT_THAT(log_of_proof(prepared(seed, true)), HasSubstr(".prepared has given a bad proof"));
+    settings.keys.prepared = PreparedKeys::always;
+    EXPECT_THAT(log_of_proof(damaged), Not(HasSubstr("loaded")));
 }
 
 TEST_F(RealProofs, AMissingOrForeignKeyIsNamedAndOtherKindsGoOn) {

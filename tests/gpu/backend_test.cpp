@@ -2,6 +2,7 @@
 
 #include "backend/cuda/key_plan.hpp"
 #include "gpu/on_card.hpp"
+#include "groth16/preparation.hpp"
 #include "support/proving.hpp"
 #include "support/small_circuit.hpp"
 
@@ -25,8 +26,8 @@ protected:
         ProvingKey twin(*small.cpu, small.circuit, *small.source);
         const r1cs::Witness witness = small.witness(seed);
         const groth16::Blinding blinding = groth16::Blinding::random();
-        const groth16::Proof proof = prove(key, witness, blinding);
-        EXPECT_EQ(proof.encode(), prove(twin, witness, blinding).encode());
+        const groth16::Proof proof = key.prove(witness, blinding);
+        EXPECT_EQ(proof.encode(), twin.prove(witness, blinding).encode());
         EXPECT_TRUE(groth16::verify(key.verifying_key(), proof, inputs_of(*small.circuit, witness)));
     }
 
@@ -39,6 +40,15 @@ TEST_F(CudaBackend, ProvesWithAResidentKey) {
     ProvingKey key(*backend, small.circuit, *small.source);
     EXPECT_EQ(key.placed().footprint().host_bytes, 0U);
     expect_proof_of_the_cpu(key, 1);
+}
+
+TEST_F(CudaBackend, ProvesWithAPreparedKey) {
+    groth16::TestKey source = small.prepared_source();
+    const auto backend = limited_to(64 * mib);
+    ProvingKey key(*backend, small.circuit, source);
+    expect_proof_of_the_cpu(key, 11);
+    key.placed().quotient(small.witness(11), {timeline});
+    EXPECT_EQ(std::ranges::count(timeline.spans(), "ntt", &trace::Span::name), 4);
 }
 
 TEST_F(CudaBackend, StreamsAKeyWithinItsLimitAndGivesMemoryBack) {
@@ -158,11 +168,14 @@ using EmulatedCard = CudaBackend;
 TEST_F(EmulatedCard, EvaluatesTheRowsAgainWhereOnlyTwoVectorsFit) {
     const auto shape = circuit(filecoin::CircuitId::parse("winning-2k"));  // Its vectors have 4 MiB.
     const r1cs::Witness witness = r1cs::solve(*shape, checked(fixture_request("winning-2k")).advice[0]);
-    groth16::TestKey source(*shape, groth16::Trapdoor::from_seed(1), *small.cpu);
     const auto backend = limited_to(12 * mib);
-    const G1 found = ProvingKey(*backend, shape, source).placed().quotient(witness, {timeline});
-    EXPECT_EQ(std::ranges::count(timeline.spans(), "rows", &trace::Span::name), 2);
-    EXPECT_TRUE(found == ProvingKey(*small.cpu, shape, source).placed().quotient(witness, {timeline}));
+    for (const auto form : {groth16::Form::plain, groth16::Form::prepared}) {
+        groth16::TestKey source(*shape, groth16::Trapdoor::from_seed(1), *small.cpu, form);
+        trace::Timeline spans;
+        const G1 found = ProvingKey(*backend, shape, source).placed().quotient(witness, {spans});
+        EXPECT_EQ(std::ranges::count(spans.spans(), "rows", &trace::Span::name), 2);
+        EXPECT_TRUE(found == ProvingKey(*small.cpu, shape, source).placed().quotient(witness, {timeline}));
+    }
 }
 
 using RealCard = OnCard;
@@ -178,6 +191,21 @@ TEST_F(RealCard, MakesThePorepKeyAndProofOfBellpersonResidentOrStreamed) {
     expect_bytes_of_bellperson(*cuda::open_backend({}), "porep-2k");
     expect_bytes_of_bellperson(*cuda::open_backend({.vram_limit = card->properties().context_bytes + 400 * mib}),
                                "porep-2k");
+}
+
+TEST_F(RealCard, PreparesThePorepKeyOfTheTrapdoorAndProvesWithItInLittleRoom) {
+    ASSERT_FALSE(emulated());
+    const auto shape = circuit(filecoin::CircuitId::parse("porep-2k"));
+    const auto backend = cuda::open_backend({});
+    groth16::TestKey plain(*shape, groth16::Trapdoor::from_seed(1), *backend);
+    groth16::TestKey expected(*shape, groth16::Trapdoor::from_seed(1), *backend, groth16::Form::prepared);
+    groth16::Preparation derived(plain, *shape, *backend, [](const std::string&) { return trace::ignore_progress; });
+    EXPECT_TRUE(prepared_bytes(derived, *shape) == prepared_bytes(expected, *shape));
+
+    const auto small_card = cuda::open_backend({.vram_limit = card->properties().context_bytes + 400 * mib});
+    const filecoin::CheckedRequest request = checked(fixture_request("porep-2k"));
+    const groth16::Proof proof = ProvingKey(*small_card, shape, derived).prove(r1cs::solve(*shape, request.advice[0]));
+    EXPECT_TRUE(groth16::verify(plain.verifying_key(), proof, request.inputs[0]));
 }
 
 TEST(KeyPlans, FitTheLargestCircuitsBesideWinningPostOnANineGibibyteCard) {

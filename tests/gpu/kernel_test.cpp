@@ -7,6 +7,7 @@
 #include "backend/cuda/bit_sum.hpp"
 #include "backend/cuda/msm.hpp"
 #include "backend/cuda/ntt.hpp"
+#include "backend/cuda/point_ntt.hpp"
 #include "gpu/on_card.hpp"
 
 namespace cuzk::test {
@@ -181,6 +182,49 @@ TEST_F(Transforms, AgreeWithTheTextbookAtEverySize) {
         EXPECT_TRUE(transformed(cuda::Transform::to_coset, coefficients) == on_coset) << log_size;
         EXPECT_TRUE(transformed(cuda::Transform::from_coset, on_coset) == scaled) << log_size;
         EXPECT_TRUE(transformed(cuda::Transform::from_domain, values_at(Fr::one())) == scaled) << log_size;
+    }
+}
+
+struct PointTransforms : OnCard {
+    static std::vector<G1Affine> points_of(const Scalars& logs) {
+        std::vector<G1Affine> points(logs.size());
+        cpu::multiply_generator<Fp>(logs, points);
+        return points;
+    }
+
+    std::mt19937_64 random{5};
+};
+
+TEST_F(PointTransforms, MultiplyAnyPointByAnyScalar) {
+    const Fr lambda = Fr(0xd201000000010000).squared() - Fr::one();
+    const Fr half = (lambda - Fr::one()) * Fr(2).inverse();  // Where the low half changes its sign.
+    std::vector<Pattern> patterns = scalar_patterns(40, random);
+    patterns.emplace_back("near the split", generate(40, [&](size_t i) {
+                              return std::array{lambda, -lambda, half, lambda + half, lambda * half}[i / 8] +
+                                     Fr(i % 8) - Fr(4);
+                          }));
+    for (const auto& [points_name, logs] : log_patterns(40, random)) {
+        for (const auto& [name, scalars] : patterns) {
+            std::vector<G1Affine> points = points_of(logs);
+            cuda::multiply(*card, scalars, points);
+            EXPECT_TRUE(points == points_of(generate(40, [&](size_t i) { return logs[i] * scalars[i]; })))
+                << points_name << ", " << name;
+        }
+    }
+}
+
+TEST_F(PointTransforms, AreThoseOfTheLogarithmsWhateverTheTile) {
+    const Domain domain(emulated() ? 128 : 1 << 13);
+    for (const auto& [name, logs] : log_patterns(domain.size(), random)) {
+        Scalars expected = logs;
+        cpu::Ntt(domain).interpolate(expected, Fr::one());
+        for (Fr& value : expected) value *= Fr(domain.size());
+        reverse_index_bits(expected);
+        for (const unsigned tile_bits : {domain.log_size() - 4, domain.log_size() - 1, domain.log_size() + 1}) {
+            std::vector<G1Affine> points = points_of(logs);
+            cuda::transform(*card, points, trace::ignore_progress, tile_bits);
+            EXPECT_TRUE(points == points_of(expected)) << name << ", " << tile_bits;
+        }
     }
 }
 

@@ -26,6 +26,10 @@ public:
     void multiply_generator(std::span<const Fr> scalars, std::span<G2Affine> points) override {
         cpu_->multiply_generator(scalars, points);
     }
+    void multiply(std::span<const Fr> scalars, std::span<G1Affine> points) override { cpu_->multiply(scalars, points); }
+    void transform(std::span<G1Affine> points, const trace::Progress& progress) override {
+        cpu_->transform(points, progress);
+    }
 
 private:
     class Key final : public groth16::PlacedKey {

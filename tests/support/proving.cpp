@@ -3,6 +3,7 @@
 #include "base/hash.hpp"
 #include "filecoin/json.hpp"
 #include "groth16/key_file.hpp"
+#include "groth16/prepared_file.hpp"
 #include "groth16/test_key.hpp"
 
 namespace cuzk::test {
@@ -13,11 +14,10 @@ std::vector<Fr> inputs_of(const r1cs::Circuit& circuit, const r1cs::Witness& wit
     return inputs;
 }
 
-groth16::Proof prove(groth16::ProvingKey& key, const r1cs::Witness& witness, const groth16::Blinding& blinding) {
-    trace::Timeline timeline;
-    const groth16::Task task{timeline};
-    const G1 quotient = key.placed().quotient(witness, task);
-    return key.assemble(witness, quotient, key.placed().sums(std::array{&witness}, task).at(0), blinding);
+std::string prepared_bytes(groth16::KeySource& key, const r1cs::Circuit& circuit) {
+    std::string all;
+    groth16::write_prepared(key, circuit, [&](ByteView bytes) { all += as_text(bytes); });
+    return all;
 }
 
 void expect_bytes_of_bellperson(groth16::Backend& backend, const std::string& fixture) {
@@ -42,7 +42,7 @@ void expect_bytes_of_bellperson(groth16::Backend& backend, const std::string& fi
     groth16::KeyFile stored(folder / "key.params", *shape);
     groth16::ProvingKey key(backend, shape, stored);
     const groth16::Proof proof =
-        prove(key, r1cs::solve(*shape, request.advice[0]), {groth16::test_scalar("s", seed), Fr::one()});
+        key.prove(r1cs::solve(*shape, request.advice[0]), {groth16::test_scalar("s", seed), Fr::one()});
     EXPECT_EQ(to_hex(as_bytes(proof.encode())), expected["proof"].text());
     EXPECT_TRUE(groth16::verify(key.verifying_key(), proof, request.inputs[0]));
 }

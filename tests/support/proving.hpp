@@ -9,8 +9,8 @@ namespace cuzk::test {
 /// The values of the public variables, without the constant.
 std::vector<Fr> inputs_of(const r1cs::Circuit& circuit, const r1cs::Witness& witness);
 
-groth16::Proof prove(groth16::ProvingKey& key, const r1cs::Witness& witness,
-                     const groth16::Blinding& blinding = groth16::Blinding::random());
+/// The file of a prepared key.
+std::string prepared_bytes(groth16::KeySource& key, const r1cs::Circuit& circuit);
 
 /// Writes the test key of a fixture as a file, proves from that file, and compares both with bellperson's.
 void expect_bytes_of_bellperson(groth16::Backend& backend, const std::string& fixture);

@@ -25,6 +25,10 @@ struct SmallCircuit {
         source = std::make_unique<groth16::TestKey>(*circuit, groth16::Trapdoor::from_seed(7), *cpu);
     }
 
+    groth16::TestKey prepared_source() const {
+        return {*circuit, groth16::Trapdoor::from_seed(7), *cpu, groth16::Form::prepared};
+    }
+
     r1cs::Witness witness(uint64_t seed) const {
         std::mt19937_64 random(seed);
         gadgets::MerklePath path{seed % 16, std::vector<Fr>(tree.sibling_count())};

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "backend/cpu/generator.hpp"
+#include "backend/cpu/point_ntt.hpp"
 #include "backend/cpu/quotient.hpp"
 #include "base/parallel.hpp"
 #include "groth16/key_order.hpp"
@@ -107,6 +108,7 @@ class Key final : public groth16::PlacedKey {
 public:
     Key(std::shared_ptr<const Circuit> circuit, groth16::KeySource& source)
         : circuit_(std::move(circuit)),
+          form_(source.form()),
           h_(groth16::point_count(*circuit_, Query::h)),
           l_(*circuit_, source, Query::l, "l"),
           a_(*circuit_, source, Query::a, "a"),
@@ -117,7 +119,8 @@ public:
     groth16::Footprint footprint() const override { return footprint_of(*circuit_); }
 
     G1 quotient(const Witness& witness, const Task& task) override {
-        const LargeArray<Fr> h = quotient_coefficients(*circuit_, witness, task);
+        const LargeArray<Fr> h =
+            (form_ == groth16::Form::plain ? quotient_coefficients : quotient_values)(*circuit_, witness, task);
         const trace::Scope span(task.timeline, "msm.h");
         return sliced_msm<Fp>(h_.span(), h.span(), task);
     }
@@ -137,6 +140,7 @@ public:
 
 private:
     std::shared_ptr<const Circuit> circuit_;
+    groth16::Form form_;
     LargeArray<G1Affine> h_;
     QueryPoints<Fp> l_, a_;
     QueryPoints<Fp2> b_;
@@ -164,6 +168,11 @@ public:
     }
     void multiply_generator(std::span<const Fr> scalars, std::span<G2Affine> points) override {
         cpu::multiply_generator(scalars, points);
+    }
+
+    void multiply(std::span<const Fr> scalars, std::span<G1Affine> points) override { cpu::multiply(scalars, points); }
+    void transform(std::span<G1Affine> points, const trace::Progress& progress) override {
+        cpu::transform(points, progress);
     }
 };
 

@@ -24,6 +24,23 @@ void evaluate_rows(const r1cs::Circuit& circuit, const r1cs::Witness& witness, c
     });
 }
 
+void transform(const Ntt& ntt, auto direction, LargeArray<Fr>& values, const Fr& shift, const groth16::Task& task) {
+    task.pause();
+    const trace::Scope span(task.timeline, "ntt");
+    (ntt.*direction)(values.span(), shift);
+}
+
+/// The values of a and b on the domain.
+std::pair<LargeArray<Fr>, LargeArray<Fr>> factors(const r1cs::Circuit& circuit, const r1cs::Witness& witness,
+                                                  const groth16::Task& task) {
+    std::pair both{LargeArray<Fr>(circuit.domain().size()), LargeArray<Fr>(circuit.domain().size())};
+    evaluate_rows(circuit, witness, task, [&](size_t row, const Fr& a, const Fr& b) {
+        both.first[row] = a;
+        both.second[row] = b;
+    });
+    return both;
+}
+
 }  // namespace
 
 LargeArray<Fr> quotient_coefficients(const r1cs::Circuit& circuit, const r1cs::Witness& witness,
@@ -31,29 +48,36 @@ LargeArray<Fr> quotient_coefficients(const r1cs::Circuit& circuit, const r1cs::W
     const Domain domain = circuit.domain();
     const Ntt ntt(domain);
     const Fr shift = Domain::coset_shift();
-    const auto transform = [&](auto direction, LargeArray<Fr>& values, const Fr& offset) {
-        task.pause();
-        const trace::Scope span(task.timeline, "ntt");
-        (ntt.*direction)(values.span(), offset);
-    };
-
-    LargeArray<Fr> x(domain.size());
-    LargeArray<Fr> y(domain.size());
-    evaluate_rows(circuit, witness, task, [&](size_t row, const Fr& a, const Fr& b) {
-        x[row] = a;
-        y[row] = b;
-    });
+    LargeArray<Fr> x, y;
+    std::tie(x, y) = factors(circuit, witness, task);
     for (LargeArray<Fr>* values : {&x, &y}) {
-        transform(&Ntt::interpolate, *values, Fr::one());
-        transform(&Ntt::evaluate, *values, shift);
+        transform(ntt, &Ntt::interpolate, *values, Fr::one(), task);
+        transform(ntt, &Ntt::evaluate, *values, shift, task);
     }
     parallel_for(x.size(), grain, [&](size_t i) { x[i] *= std::exchange(y[i], Fr()); });
-    transform(&Ntt::interpolate, x, shift);
+    transform(ntt, &Ntt::interpolate, x, shift, task);
 
     evaluate_rows(circuit, witness, task, [&](size_t row, const Fr& a, const Fr& b) { y[row] = a * b; });
-    transform(&Ntt::interpolate, y, Fr::one());
+    transform(ntt, &Ntt::interpolate, y, Fr::one(), task);
     const Fr over_z = domain.vanishing(shift).inverse();
     parallel_for(x.size(), grain, [&](size_t i) { x[i] = (x[i] - y[i]) * over_z; });
+    return x;
+}
+
+LargeArray<Fr> quotient_values(const r1cs::Circuit& circuit, const r1cs::Witness& witness, const groth16::Task& task) {
+    const Ntt ntt(circuit.domain());
+    LargeArray<Fr> x, y;
+    std::tie(x, y) = factors(circuit, witness, task);
+    for (LargeArray<Fr>* values : {&x, &y}) {
+        transform(ntt, &Ntt::interpolate, *values, Fr::one(), task);
+        parallel_for(values->size(), grain, [&](size_t j) { (*values)[j] *= Fr(j); });
+        transform(ntt, &Ntt::evaluate, *values, Fr::one(), task);
+    }
+    const Fr scale = Fr(x.size()).squared().inverse();
+    evaluate_rows(circuit, witness, task,
+                  [&](size_t row, const Fr& a, const Fr& b) { x[row] = (a * y[row] + b * x[row]) * scale; });
+    std::ranges::fill(x.span().subspan(circuit.rows), Fr());
+    reverse_index_bits(x.span());
     return x;
 }
 

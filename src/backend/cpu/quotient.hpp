@@ -12,4 +12,7 @@ namespace cuzk::cpu {
 LargeArray<Fr> quotient_coefficients(const r1cs::Circuit& circuit, const r1cs::Witness& witness,
                                      const groth16::Task& task);
 
+/// The scalars for a prepared key's H: (a·Db + b·Da)/n² for each row, in bit-reversed order. It takes four transforms.
+LargeArray<Fr> quotient_values(const r1cs::Circuit& circuit, const r1cs::Witness& witness, const groth16::Task& task);
+
 }  // namespace cuzk::cpu

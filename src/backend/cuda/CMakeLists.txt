@@ -6,7 +6,7 @@ target_link_libraries(cuzk_cuda_host PUBLIC cuzk_groth16 PRIVATE cuzk_warnings)
 if(CUZK_CUDA)
   find_package(CUDAToolkit REQUIRED)
   add_library(cuzk_cuda STATIC $<TARGET_OBJECTS:cuzk_cuda_host> runtime/runtime.cpp runtime/sort.cu
-    kernels/scalar_kernels.cu kernels/g1_kernels.cu kernels/g2_kernels.cu)
+    kernels/scalar_kernels.cu kernels/g1_kernels.cu kernels/g2_kernels.cu kernels/point_ntt_kernels.cu)
   target_compile_options(cuzk_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
   target_link_libraries(cuzk_cuda PRIVATE CUDA::cudart_static)
 else()

@@ -2,6 +2,7 @@
 
 #include "backend/cuda/kernels/generator.hpp"
 #include "backend/cuda/key.hpp"
+#include "backend/cuda/point_ntt.hpp"
 
 namespace cuzk::cuda {
 namespace {
@@ -61,6 +62,13 @@ public:
     }
     void multiply_generator(std::span<const Fr> scalars, std::span<G2Affine> points) override {
         cuda::multiply_generator(card_, scalars, points);
+    }
+
+    void multiply(std::span<const Fr> scalars, std::span<G1Affine> points) override {
+        cuda::multiply(card_, scalars, points);
+    }
+    void transform(std::span<G1Affine> points, const trace::Progress& progress) override {
+        cuda::transform(card_, points, progress);
     }
 
 private:

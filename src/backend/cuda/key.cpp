@@ -3,6 +3,7 @@
 
 #include "backend/cuda/bit_sum.hpp"
 #include "backend/cuda/msm.hpp"
+#include "backend/cuda/quotient.hpp"
 
 namespace cuzk::cuda {
 namespace {
@@ -78,50 +79,12 @@ void Key::run(const groth16::Task& task, const std::function<void(Work&, Arena)>
     work.finish();
 }
 
-/// As cpu::quotient_coefficients, but the factors of n that the inverse transforms leave are divided out at the end.
-void Key::quotient_scalars(Work& work, Arena arena, const Witness& witness, gpu::Fr* x) const {
-    const Domain domain = circuit_->domain();
-    auto* y = arena.take<gpu::Fr>(domain.size());
+void Key::quotient_scalars(Work& work, Arena arena, const Witness& witness, gpu::Fr* scalars) const {
     work.begin("upload");
-    const std::byte* circuit = parts_[Part::circuit].fetch(work, arena);
-    const std::byte* twiddles = parts_[Part::twiddles].fetch(work, arena);
-    const gpu::WitnessView values{work.upload<uint32_t>(arena, witness.bits.words()),
-                                  work.upload<gpu::Fr, Fr>(arena, witness.fields)};
-
-    const auto evaluate_rows = [&](gpu::Fr* a, gpu::Fr* b) {
-        work.begin("rows");
-        for (gpu::Fr* vector : {a, b}) {
-            if (vector != nullptr) work.stream().zero(vector, domain.size() * sizeof(gpu::Fr));
-        }
-        circuit_table_.evaluate_rows(work, arena, circuit, values, {a, b, domain.log_size()});
-    };
-    const auto transform = [&](Transform which, gpu::Fr* data) {
-        work.begin("ntt", name(which));
-        ntt_.run(work, twiddles, which, data);
-    };
-    const auto multiply_into = [&](gpu::Fr* product) {
-        work.begin("pointwise");
-        work.launch(domain.size(), gpu::MultiplyPointwise{product, x, y});
-    };
-
-    // c takes a third vector if there is room. If not, it waits for y, and the rows are evaluated again.
-    evaluate_rows(x, y);
-    gpu::Fr* c = arena.left() >= domain.size() * sizeof(gpu::Fr) ? arena.take<gpu::Fr>(domain.size()) : y;
-    if (c != y) multiply_into(c);
-    for (gpu::Fr* vector : {x, y}) {
-        transform(Transform::from_domain, vector);
-        transform(Transform::to_coset, vector);
-    }
-    multiply_into(x);
-    transform(Transform::from_coset, x);
-    if (c == y) evaluate_rows(c, nullptr);
-    transform(Transform::from_domain, c);
-
-    work.begin("pointwise");
-    const Fr over_n = Fr(domain.size()).inverse();
-    const Fr factor = over_n * domain.vanishing(Domain::coset_shift()).inverse();
-    work.launch(domain.size(), gpu::FinishQuotient{x, c, std::bit_cast<gpu::Fr>(factor * over_n.squared()),
-                                                   std::bit_cast<gpu::Fr>(factor)});
+    const Quotient::Tables tables{circuit_table_, parts_[Part::circuit].fetch(work, arena), ntt_,
+                                  parts_[Part::twiddles].fetch(work, arena)};
+    Quotient quotient(work, arena, *circuit_, tables, witness, scalars);
+    form_ == groth16::Form::plain ? quotient.coefficients() : quotient.values();
 }
 
 void Key::sum_bits(Work& work, Arena arena, const std::byte* members, std::span<const Witness* const> witnesses,

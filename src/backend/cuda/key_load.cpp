@@ -8,8 +8,9 @@ Key::Key(Card& card, std::shared_ptr<const r1cs::Circuit> circuit, groth16::KeyS
          const groth16::Placement& placement)
     : card_(card),
       circuit_(std::move(circuit)),
+      form_(source.form()),
       circuit_table_(*circuit_),
-      ntt_(circuit_->domain()),
+      ntt_(circuit_->domain(), form_ == groth16::Form::plain ? Domain::coset_shift() : Fr::one()),
       footprint_(footprint_of(plan, placement)),
       scratch_need_(plan.scratch),
       own_scratch_(card.allocate(placement.urgent ? plan.scratch.wanted : 0)) {

@@ -6,8 +6,9 @@ using gpu::NttTiling;
 using gpu::Twiddles;
 
 // Only the levels of the last pass pay a product for their twiddles.
-Ntt::Ntt(const Domain& domain)
+Ntt::Ntt(const Domain& domain, const Fr& shift)
     : domain_(domain),
+      shift_(shift),
       direct_levels_(domain.log_size() > Twiddles::low_bits + NttTiling::most_levels
                          ? domain.log_size() - NttTiling::most_levels
                          : std::min(domain.log_size(), Twiddles::low_bits + 1)) {
@@ -33,8 +34,8 @@ void Ntt::write_table(Stored& table) const {
         table.write<Fr>(static_cast<size_t>(transform) * entries() * sizeof(Fr), twiddles(root, shift));
     };
     write(Transform::from_domain, domain_.root().inverse(), Fr::one());
-    write(Transform::to_coset, domain_.root(), Domain::coset_shift());
-    write(Transform::from_coset, domain_.root().inverse(), Domain::coset_shift().inverse());
+    write(Transform::to_coset, domain_.root(), shift_);
+    write(Transform::from_coset, domain_.root().inverse(), shift_.inverse());
 }
 
 void Ntt::run(Work& work, const std::byte* table, Transform transform, gpu::Fr* data) const {

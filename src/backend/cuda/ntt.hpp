@@ -17,7 +17,8 @@ constexpr const char* name(Transform transform) {
 /// Knows where each transform's twiddles lie in one table. The domain has at least 8 points.
 class Ntt {
 public:
-    explicit Ntt(const Domain& domain);
+    /// With a shift of one, the coset is the domain itself.
+    explicit Ntt(const Domain& domain, const Fr& shift = Domain::coset_shift());
 
     size_t table_bytes() const { return transforms * entries() * sizeof(Fr); }
     void write_table(Stored& table) const;
@@ -35,6 +36,7 @@ private:
     std::vector<Fr> twiddles(const Fr& root, const Fr& shift) const;
 
     Domain domain_;
+    Fr shift_;
     unsigned direct_levels_;
 };
 

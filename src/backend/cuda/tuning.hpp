@@ -42,6 +42,10 @@ inline constexpr size_t fewest_bits_at_a_time = size_t{1} << 16;
 inline constexpr size_t fewest_deferred = 512;
 inline constexpr size_t deferred_per_multiprocessor = 512;
 
+/// A transform over points takes so many to the card at a time, in 2.7 GiB, and on a full card at least so many.
+inline constexpr unsigned point_tile_bits = 21;
+inline constexpr unsigned fewest_point_tile_bits = 10;
+
 /// What resident points leave free for an urgent key that comes later. So does scratch memory, on a card with room.
 inline constexpr uint64_t urgent_reserve = uint64_t{512} << 20;
 /// What an urgent key leaves free if it can: the least that the largest circuits work in.

@@ -11,18 +11,7 @@
 namespace cuzk::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr Flag vk_only_flag{"--vk-only", "", "Write only the verifying key, which needs no card"};
-
-void check_room(const fs::path& folder, uint64_t bytes) {
-    std::error_code unknown;
-    const uint64_t room = fs::space(folder, unknown).available;
-    if (!unknown && room < bytes) {
-        throw InputError(fmt::format("the key takes {}, but {} has room for {}", format_size(bytes), folder.string(),
-                                     format_size(room)));
-    }
-}
 
 void set_up(const Arguments& arguments) {
     const filecoin::CircuitId id = circuit_argument(arguments);

@@ -9,6 +9,7 @@
 #include "filecoin/mainnet_keys.hpp"
 #include "filecoin/proofs.hpp"
 #include "groth16/key_file.hpp"
+#include "groth16/prepared_file.hpp"
 
 namespace cuzk::cli {
 namespace {
@@ -39,6 +40,19 @@ bool examine_key(Findings& findings, const engine::KeySettings& keys, CircuitId 
     keys.test_keys ? findings.note(fact)
                    : findings.problem(fact, fmt::format("Delete it, and run {}.", how_to_fetch(id)));
     return keys.test_keys;
+}
+
+void examine_prepared_key(Findings& findings, const engine::KeySettings& keys, CircuitId id,
+                          const r1cs::Circuit& circuit) try {
+    if (!wants_prepared_file(keys, id)) return;
+    groth16::KeyFile plain(params_path(keys, id), circuit);
+    const groth16::PreparedFile prepared(prepared_path(keys, id), plain, circuit);
+    findings.good("the prepared key comes from it, and has the right length");
+} catch (const KeyError& error) {
+    const std::string remedy = fmt::format("Run cuzk params prepare {}.", id.name());
+    keys.prepared == engine::PreparedKeys::always
+        ? findings.problem(error.what(), remedy)
+        : findings.note(error.what(), "The plain key will be used. " + remedy);
 }
 
 std::string describe(const groth16::Footprint& plan) {
@@ -105,6 +119,7 @@ Circuits examine_circuits(Findings& findings, const server::Config& config, cons
         findings.heading(id.name());
         const r1cs::Circuit circuit = filecoin::compile(id);
         const bool has_key = examine_key(findings, config.engine.keys, id, circuit);
+        if (has_key) examine_prepared_key(findings, config.engine.keys, id, circuit);
         bool has_plan = false;
         for (const auto& device : devices) has_plan |= examine_plan(findings, config.engine, *device, id, circuit);
         if (has_key && has_plan) provable.push_back(id);

@@ -156,7 +156,6 @@ private:
 };
 
 /// product = x·y. It may be x.
-
 struct MultiplyPointwise {
     static constexpr unsigned blocks_per_multiprocessor = 8;
     Fr* product;
@@ -164,6 +163,16 @@ struct MultiplyPointwise {
     const Fr* y;
 
     CUZK_INLINE void operator()(size_t i) const { product[i] = Fr(x[i]) * Fr(y[i]); }
+};
+
+/// Multiplies coefficient j by j/2^256, since that is what j stands for in Montgomery form.
+struct WeighByDegree {
+    static constexpr unsigned blocks_per_multiprocessor = 8;
+    Fr* coefficients;
+
+    CUZK_INLINE void operator()(size_t j) const {
+        coefficients[j] = Fr(coefficients[j]) * Fr{{static_cast<uint32_t>(j)}};
+    }
 };
 
 /// x becomes the signed scalars of x·x_factor - y·y_factor.

@@ -23,16 +23,37 @@ struct WitnessView {
 
 /// Where row values go, in the bit-reversed order that the NTT takes.
 struct RowSink {
-    Fr* a;  ///< If null, nothing is stored.
-    Fr* b;  ///< If null, `a` gets the products.
-    unsigned log_size;
+    enum class Keeps : uint8_t {
+        nothing,
+        both,        ///< x = a and y = b.
+        product,     ///< x = a·b.
+        multiplied,  ///< x = x·a.
+    };
 
-    CUZK_INLINE void store(uint32_t row, const Fr& a_value, const Fr& b_value) const {
-        if (a == nullptr) return;
+    Keeps keeps;
+    unsigned log_size;
+    Fr* x;
+    Fr* y;
+
+    CUZK_INLINE void store(uint32_t row, const Fr& a, const Fr& b) const {
+        if (keeps == Keeps::nothing) return;
         const uint32_t i = reversed(row) >> (32 - log_size);
-        a[i] = b == nullptr ? a_value * b_value : a_value;
-        if (b != nullptr) b[i] = b_value;
+        if (keeps == Keeps::both) {
+            x[i] = a;
+            y[i] = b;
+        } else {
+            x[i] = a * (keeps == Keeps::product ? b : x[i]);
+        }
     }
+};
+
+/// A thread for each row of the domain from `first`, where the circuit has ended.
+struct EmptyRows {
+    static constexpr unsigned blocks_per_multiprocessor = 8;
+    uint32_t first;
+    RowSink sink;
+
+    CUZK_INLINE void operator()(size_t thread) const { sink.store(first + static_cast<uint32_t>(thread), {}, {}); }
 };
 
 /// The twin of r1cs::Frame, which reads the witness in place.

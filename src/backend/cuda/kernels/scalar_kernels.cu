@@ -8,9 +8,11 @@ namespace cuzk::cuda {
 
 template struct Launcher<gpu::EvaluateRows>;
 template struct Launcher<gpu::ExpandDeferred>;
+template struct Launcher<gpu::EmptyRows>;
 template struct Launcher<gpu::NttPass<false>>;
 template struct Launcher<gpu::NttPass<true>>;
 template struct Launcher<gpu::MultiplyPointwise>;
+template struct Launcher<gpu::WeighByDegree>;
 template struct Launcher<gpu::FinishQuotient>;
 template struct Launcher<gpu::SignScalars>;
 template struct Launcher<gpu::ListDigits>;

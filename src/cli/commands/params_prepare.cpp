@@ -1,0 +1,88 @@
+#include "base/hash.hpp"
+#include "cli/options.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/results.hpp"
+#include "engine/host_memory.hpp"
+#include "engine/keys.hpp"
+#include "filecoin/proofs.hpp"
+#include "groth16/preparation.hpp"
+#include "groth16/prepared_file.hpp"
+#include "groth16/prover.hpp"
+
+namespace cuzk::cli {
+namespace {
+
+constexpr Flag out{"--out", "DIR", "Where to write it [srs.prepared_cache, or the folder of keys]"};
+
+void check_memory(const r1cs::Circuit& circuit, const groth16::Backend& backend) {
+    const uint64_t need =
+        std::max(groth16::Preparation::peak_bytes(circuit), backend.footprint(circuit, {}).host_bytes);
+    if (const uint64_t limit = engine::host_memory_limit(); need > limit) {
+        throw OutOfMemory(
+            fmt::format("this takes {} of host memory, and there is {}", format_size(need), format_size(limit)));
+    }
+}
+
+/// Proves every partition of a random sample.
+void try_out(groth16::ProvingKey& key, filecoin::CircuitId id, const trace::Progress& progress) {
+    trace::Timeline unread;
+    const auto seed = from_little_endian<uint64_t>(ByteView(random_bytes()).first(sizeof(uint64_t)));
+    const filecoin::CheckedRequest request = filecoin::check(filecoin::sample(id, seed), unread);
+    for (size_t i = 0; i < request.advice.size(); ++i) {
+        progress(i, request.advice.size());
+        if (groth16::verify(key.verifying_key(), key.prove(r1cs::solve(key.circuit(), request.advice[i])),
+                            request.inputs[i]))
+            continue;
+        throw KeyError(fmt::format(
+            "a proof under the prepared key does not verify, so it is not kept. Run cuzk params check {}; if the "
+            "file is good, suspect the card",
+            id.name()));
+    }
+}
+
+void prepare(const Arguments& arguments) {
+    const filecoin::CircuitId id = circuit_argument(arguments);
+    server::Config config = tool_config(arguments);
+    engine::KeySettings& keys = config.engine.keys;
+    keys.prepared = engine::PreparedKeys::never;
+    if (arguments.has(out)) keys.prepared_folder = *arguments.text(out);
+    const std::filesystem::path path = prepared_path(keys, id);
+
+    const auto backend = open_devices_for(id, config.devices).front();
+    const auto circuit = std::make_shared<const r1cs::Circuit>(filecoin::compile(id));
+    const std::unique_ptr<groth16::KeySource> plain = open_key(keys, id, *circuit, *backend);
+    check_memory(*circuit, *backend);
+    create_folder(path.parent_path());
+    check_room(path.parent_path(), groth16::prepared_file_size(*circuit));
+    OutputFile file(path, OutputFile::IfExists::replace);
+
+    ProgressBar bar;
+    const auto stage = [&](const std::string& name) {
+        server::log::info("{}", name);
+        return bar.track(name);
+    };
+    {
+        groth16::Preparation derived(*plain, *circuit, *backend, stage);
+        groth16::write_prepared(
+            derived, *circuit, [&](ByteView bytes) { file.write(bytes); }, stage("writing the key"));
+    }
+    groth16::PreparedFile written(file.draft(), *plain, *circuit);
+    groth16::ProvingKey key(*backend, circuit, written, {}, stage("loading it"));
+    try_out(key, id, stage("proving a sample"));
+    file.commit();
+
+    bar.erase();
+    fmt::println("{}", path.string());
+}
+
+}  // namespace
+
+Command params_prepare_command() {
+    return {"params prepare",
+            "Derive a key that makes the same proofs with less work",
+            "cuzk params prepare porep-32g",
+            {{flag::circuit, flag::params, flag::test_keys, out}, device_flags(), config_flags()},
+            prepare};
+}
+
+}  // namespace cuzk::cli

@@ -1,0 +1,39 @@
+// Prepared keys: the same proofs from a quotient that takes four NTTs, and is zero on the empty rows.
+//
+// Write D for X·d/dX, which multiplies coefficient j by j. On the domain both a·b - c and Z vanish, so by L'Hôpital's
+// rule h = (a·Db + b·Da - Dc)/n there. With T(P)_i = Σ_j ω^(-ij)·P_j, and a last point of H that is infinity,
+//
+//     Σ_j h_j·H_j  =  Σ_i (a·Db + b·Da)_i/n²·T(H)_i  +  Σ_i c_i·T(-j/n²·H_j)_i.
+//
+// So a prepared key has T(H) in place of H, in bit-reversed order, and without the point of the last row, which is
+// always empty. The second sum is linear in the variables, so each one's share is added to its point of L.
+#pragma once
+
+#include "base/large_array.hpp"
+#include "groth16/backend.hpp"
+
+namespace cuzk::groth16 {
+
+/// A prepared key, derived from a plain one with no knowledge of the trapdoor. The plain one must outlive it.
+class Preparation final : public KeySource {
+public:
+    /// Asked for a listener as each of the long stages begins.
+    using Stages = std::function<trace::Progress(const std::string& stage)>;
+
+    Preparation(KeySource& plain, const r1cs::Circuit& circuit, Backend& backend, const Stages& stages);
+
+    /// The most host memory that it takes: 32 GiB for the largest circuits.
+    static uint64_t peak_bytes(const r1cs::Circuit& circuit);
+
+    const VerifyingKey& verifying_key() const override { return plain_.verifying_key(); }
+    void read(Query query, size_t first, std::span<G1Affine> points) override;
+    void read(Query query, size_t first, std::span<G2Affine> points) override { plain_.read(query, first, points); }
+    std::span<const G1Affine> public_l() const override { return public_l_; }
+
+private:
+    KeySource& plain_;
+    LargeArray<G1Affine> h_, l_;
+    std::vector<G1Affine> public_l_;
+};
+
+}  // namespace cuzk::groth16
