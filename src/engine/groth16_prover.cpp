@@ -156,18 +156,19 @@ public:
 
         // Copies share points, so they have one form.
         const bool follows_plain = sibling != nullptr && sibling->form() == groth16::Form::plain;
-        const bool may_be_plain = sibling == nullptr && keys_.prepared == PreparedKeys::automatic;
+        const bool may_be_plain = sibling == nullptr && !needs_prepared_file(keys_, id_);
         if (follows_plain || keys_.test_key_seed || (sibling == nullptr && !wants_prepared_file(keys_, id_)))
             return place(*source);
         const std::filesystem::path path = prepared_path(keys_, id_);
         try {
-            if (distrust_ && may_be_plain) throw groth16::PreparedKeyError(path.string() + " has given a bad proof");
+            if (distrust_ && may_be_plain)
+                throw groth16::PreparedKeyError(path.string() + " has given a bad proof since the daemon started");
             groth16::PreparedFile prepared(path, *source, *circuit_);
             return place(prepared);
         } catch (const groth16::PreparedKeyError& error) {
             if (!may_be_plain) throw;
-            return place(*source, fmt::format("{}, so the plain key is used; run cuzk params prepare {} again",
-                                              error.what(), id_.name()));
+            return place(*source, fmt::format("{}, so the plain key is used; run cuzk params prepare {} again{}",
+                                              error.what(), id_.name(), distrust_ ? ", and restart" : ""));
         }
     }
 

@@ -11,13 +11,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-uint64_t total_memory(const fs::path& meminfo) {
+uint64_t bytes_in(const fs::path& meminfo, const std::string& name) {
     std::ifstream file(meminfo);
     for (std::string word; file >> word;) {
         uint64_t kib = 0;
-        if (word == "MemTotal:" && file >> kib) return kib << 10;
+        if (word == name + ':' && file >> kib) return kib << 10;
     }
-    throw InputError(fmt::format("cannot read MemTotal from {}", meminfo.string()));
+    throw InputError(fmt::format("cannot read {} from {}", name, meminfo.string()));
 }
 
 /// A missing file, and v2's "max", are no limit.
@@ -51,7 +51,11 @@ uint64_t cgroup_limit(const fs::path& mounts, const std::string& line) {
 
 }  // namespace
 
-uint64_t installed_memory(const fs::path& root) { return total_memory(root / "proc/meminfo"); }
+uint64_t installed_memory(const fs::path& root) { return bytes_in(root / "proc/meminfo", "MemTotal"); }
+
+uint64_t available_memory(const fs::path& root) {
+    return std::min(host_memory_limit(root), bytes_in(root / "proc/meminfo", "MemAvailable"));
+}
 
 uint64_t host_memory_limit(const fs::path& root) {
     uint64_t limit = installed_memory(root);

@@ -8,6 +8,9 @@ namespace cuzk::engine {
 /// MemTotal alone.
 uint64_t installed_memory(const std::filesystem::path& root = "/");
 
+/// What others have left of `host_memory_limit`, as far as MemAvailable shows.
+uint64_t available_memory(const std::filesystem::path& root = "/");
+
 /// The least of MemTotal and the limits of this process's cgroup and its parents, in v1 or v2.
 /// `root` is where to look for `proc` and `sys`. Throws InputError if MemTotal cannot be read.
 uint64_t host_memory_limit(const std::filesystem::path& root = "/");

@@ -34,10 +34,15 @@ std::filesystem::path prepared_path(const KeySettings& settings, filecoin::Circu
     return (folder / filecoin::params_file_name(id)).replace_extension(".prepared");
 }
 
+bool needs_prepared_file(const KeySettings& settings, filecoin::CircuitId id) {
+    return settings.prepared == PreparedKeys::always &&
+           (id.kind == filecoin::ProofKind::porep || id.kind == filecoin::ProofKind::snap);
+}
+
 bool wants_prepared_file(const KeySettings& settings, filecoin::CircuitId id) {
     if (settings.test_key_seed || settings.prepared == PreparedKeys::never) return false;
     std::error_code ignored;
-    return settings.prepared == PreparedKeys::always || std::filesystem::exists(prepared_path(settings, id), ignored);
+    return needs_prepared_file(settings, id) || std::filesystem::exists(prepared_path(settings, id), ignored);
 }
 
 groth16::Form test_key_form(const KeySettings& settings) {

@@ -15,6 +15,8 @@ std::vector<filecoin::CircuitId> circuits_with_keys(const KeySettings& settings)
 /// Why the folder cannot be read, if it cannot.
 std::optional<std::string> folder_fault(const KeySettings& settings);
 
+/// Whether the plain key must not stand in. A PoSt never fails for want of a prepared key.
+bool needs_prepared_file(const KeySettings& settings, filecoin::CircuitId id);
 /// Whether a prepared file is to be tried on top of what `open_key` gives.
 bool wants_prepared_file(const KeySettings& settings, filecoin::CircuitId id);
 /// That of a key that is made from `test_key_seed`.

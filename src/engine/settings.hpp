@@ -13,7 +13,7 @@ namespace cuzk::engine {
 enum class PreparedKeys : uint8_t {
     automatic,  ///< If there is a good file of it.
     never,
-    always,  ///< Without a good file the load fails. A test key is made in that form.
+    always,  ///< Without a good file a sealing job fails. A test key is made in that form.
 };
 
 /// Where keys come from.

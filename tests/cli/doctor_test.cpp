@@ -60,7 +60,11 @@ TEST_F(Doctor, SeesTheKeyThatParamsPrepareWritesAndProofsUseIt) {
     EXPECT_THAT(finished, exits(0, "the prepared key comes from it"));
     EXPECT_THAT(finished.err, HasSubstr("loaded the prepared key"));
 
-    fs::resize_file(*fs::directory_iterator(path("fast")), 1000);
+    EXPECT_THAT(run({"params", "check"}).out, ContainsRegex("wpost-2k .prepared +intact"));
+    const std::string file = "fast/" + fs::directory_iterator(path("fast"))->path().filename().string();
+    write(file, read(file).replace(1'000'000, 8, "damaged!"));
+    EXPECT_THAT(run({"params", "check"}).out, ContainsRegex("wpost-2k .prepared +BAD: .* is damaged"));
+    write(file, read(file).substr(0, 1000));
     EXPECT_THAT(run({"doctor", "--test-keys"}), exits(0, "The plain key will be used"));
 }
 

@@ -30,6 +30,11 @@ TEST_F(HostMemory, IsMemTotalWithoutALowerLimit) {
     EXPECT_EQ(limit(), 128 * gib);
 }
 
+TEST_F(HostMemory, AvailableIsWhatOthersHaveLeft) {
+    write("proc/meminfo", "MemTotal: 134217728 kB\nMemFree: 1024 kB\nMemAvailable: 2097152 kB\n");
+    EXPECT_EQ(available_memory(root.path()), 2 * gib);
+}
+
 TEST_F(HostMemory, ObeysAVersion2GroupAndItsParents) {
     write("proc/self/cgroup", "0::/system.slice/cuzk.service\n");
     write("sys/fs/cgroup/other.slice/memory.max", "1024\n");

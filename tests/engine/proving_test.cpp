@@ -3,6 +3,7 @@
 
 #include <future>
 #include <map>
+#include <set>
 
 #include "backend/cpu/backend.hpp"
 #include "engine/engine.hpp"
@@ -82,8 +83,8 @@ TEST_F(RealProofs, AResultHasTheProofAndAllThatChecksIt) {
     EXPECT_EQ(result.circuit, wpost);
     EXPECT_EQ(result.verifying_key->encode(), vk_bytes());
     EXPECT_EQ(filecoin::public_inputs(*result.statement), filecoin::public_inputs(test::fixture_statement("wpost-2k")));
-    std::vector<std::string> stages;
-    for (const trace::Span& span : result.spans) stages.push_back(span.name);
+    std::set<std::string> stages;
+    for (const trace::Span& span : result.spans) stages.insert(span.name);
     EXPECT_THAT(stages, testing::IsSupersetOf({"check", "key.load", "witness", "msm.h", "msm.l", "verify"}));
     EXPECT_NE(prove(engine, "wpost-2k").proof, result.proof) << "each proof is blinded anew";
 }
@@ -171,9 +172,7 @@ protected:
             Engine engine(settings, std::vector(devices, backend),
                           {.log = [&](LogLevel, const std::string& line) { log += line + '\n'; }});
             const Result result = prove(engine, "wpost-2k");
-            EXPECT_EQ(result.outcome == Outcome::completed && proves(result, "wpost-2k"),
-                      settings.keys.prepared != PreparedKeys::always)
-                << result.error;
+            EXPECT_TRUE(result.outcome == Outcome::completed && proves(result, "wpost-2k")) << result.error;
         }
         return log;
     }
@@ -193,7 +192,8 @@ TEST_F(PreparedProofs, AStaleDamagedOrWrongFileGivesWayToThePlainKey) {
     EXPECT_THAT(log_of_proof(prepared(seed + 1)), HasSubstr("was prepared from another key"));
     EXPECT_THAT(log_of_proof(prepared(seed, true)), HasSubstr(".prepared has given a bad proof"));
     settings.keys.prepared = PreparedKeys::always;
-    EXPECT_THAT(log_of_proof(damaged), Not(HasSubstr("loaded")));
+    EXPECT_THAT(log_of_proof(damaged), HasSubstr("the plain key is used")) << "a PoSt is never given up";
+    EXPECT_TRUE(needs_prepared_file(settings.keys, CircuitId::parse("porep-32g")));
 }
 
 TEST_F(RealProofs, AMissingOrForeignKeyIsNamedAndOtherKindsGoOn) {

@@ -1,6 +1,7 @@
 // The CUDA backend as the engine uses it, against the CPU backend.
 
 #include "backend/cuda/key_plan.hpp"
+#include "backend/cuda/msm_plan.hpp"
 #include "gpu/on_card.hpp"
 #include "groth16/preparation.hpp"
 #include "support/proving.hpp"
@@ -206,6 +207,16 @@ TEST_F(RealCard, PreparesThePorepKeyOfTheTrapdoorAndProvesWithItInLittleRoom) {
     const filecoin::CheckedRequest request = checked(fixture_request("porep-2k"));
     const groth16::Proof proof = ProvingKey(*small_card, shape, derived).prove(r1cs::solve(*shape, request.advice[0]));
     EXPECT_TRUE(groth16::verify(plain.verifying_key(), proof, request.inputs[0]));
+}
+
+TEST(KeyPlans, GiveASmallerCardShorterSlicesForLittleMoreWork) {
+    const auto on = [](uint32_t multiprocessors) {
+        return cuda::MsmProblem{1 << 27, 1 << 27, 96, true, multiprocessors};
+    };
+    const cuda::MsmPlan large = cuda::plan_msm(on(132), SIZE_MAX);
+    const cuda::MsmPlan small = cuda::plan_msm(on(46), SIZE_MAX);
+    EXPECT_LE(small.entries(on(46)), large.entries(on(132)) / 2);
+    EXPECT_LE(small.cost(on(46)), 1.02 * large.cost(on(132)));
 }
 
 TEST(KeyPlans, FitTheLargestCircuitsBesideWinningPostOnANineGibibyteCard) {

@@ -12,7 +12,7 @@ namespace {
 constexpr double slowest_plan = 3;
 
 void for_each_plan(const MsmProblem& problem, const auto& visit) {
-    const size_t longest_list = tuning::slice_bytes / problem.point_bytes;
+    const size_t longest_list = tuning::slice_bytes(problem.multiprocessors) / problem.point_bytes;
     const size_t largest_chunk = std::min(std::bit_ceil(problem.slots), longest_list);
     const auto narrow_enough = static_cast<unsigned>(divide_up(gpu::Windows::total_bits, problem.widest_window));
     const unsigned fewest_windows = std::max(tuning::fewest_windows, narrow_enough);

@@ -1,13 +1,18 @@
 // The numbers that are choices and not facts. Costs are in mixed point additions.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 namespace cuzk::cuda::tuning {
 
-/// The key bytes that one slice of additions reads: 2^26 points of G1, or 25 ms on an H100.
-inline constexpr size_t slice_bytes = size_t{96} << 26;
+/// The key bytes that one slice of additions reads. On an H100 that is 2^26 points of G1, or 25 ms, and a smaller card
+/// takes fewer in about that time.
+constexpr size_t slice_bytes(uint32_t multiprocessors) {
+    return std::bit_ceil(std::clamp<size_t>(multiprocessors, 32, 256)) * (size_t{96} << 18);
+}
 
 /// The fewest windows, which have 21 or 22 bits and 2.8 GiB of buckets in G1, and the most.
 inline constexpr unsigned fewest_windows = 12;

@@ -2,28 +2,48 @@
 #include "cli/progress_bar.hpp"
 #include "engine/keys.hpp"
 #include "filecoin/mainnet_keys.hpp"
+#include "filecoin/proofs.hpp"
+#include "groth16/key_file.hpp"
+#include "groth16/prepared_file.hpp"
 
 namespace cuzk::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Prints the verdict, and returns whether the file is mainnet's.
-bool check_file(filecoin::CircuitId id, const fs::path& path, std::string_view expected) {
+/// Runs `examine`, which throws if the file is bad, and prints the verdict. Returns how many files were bad.
+size_t judge(filecoin::CircuitId id, const fs::path& path, const char* if_good,
+             const std::function<void(const trace::Progress&)>& examine) {
     const std::string label = id.name() + ' ' + path.extension().string();
     std::string fault;
     try {
         ProgressBar bar;
-        const std::string found = filecoin::file_digest(path, bar.track("hashing " + label));
-        if (found != expected)
-            fault = fmt::format("{} has the digest {}, and mainnet's is {}. Delete it, and run curio fetch-params {}",
-                                path.string(), found, expected, name(id.size));
-    } catch (const InputError& error) {
+        examine(bar.track("reading " + label));
+    } catch (const std::runtime_error& error) {
         fault = error.what();
     }
-    fmt::println("{:<21} {}", label, fault.empty() ? "mainnet's" : "BAD: " + fault);
+    fmt::println("{:<21} {}", label, fault.empty() ? if_good : "BAD: " + fault);
     static_cast<void>(std::fflush(stdout));
-    return fault.empty();
+    return fault.empty() ? 0 : 1;
+}
+
+size_t check_digest(filecoin::CircuitId id, const fs::path& path, std::string_view expected) {
+    return judge(id, path, "mainnet's", [&](const trace::Progress& progress) {
+        const std::string found = filecoin::file_digest(path, progress);
+        if (found == expected) return;
+        throw KeyError(
+            fmt::format("{} has the digest {}, and mainnet's is {}. Delete it, and run curio fetch-params {}",
+                        path.string(), found, expected, name(id.size)));
+    });
+}
+
+size_t check_prepared(const engine::KeySettings& keys, filecoin::CircuitId id) {
+    return judge(id, prepared_path(keys, id), "intact", [&](const trace::Progress& progress) {
+        const r1cs::Circuit circuit = filecoin::compile(id);
+        groth16::KeyFile plain(params_path(keys, id), circuit);
+        groth16::PreparedFile prepared(prepared_path(keys, id), plain, circuit);
+        groth16::write_prepared(prepared, circuit, [](ByteView /*unwanted*/) {}, progress);
+    });
 }
 
 void check(const Arguments& arguments) {
@@ -34,10 +54,11 @@ void check(const Arguments& arguments) {
     size_t bad = 0;
     for (const filecoin::CircuitId id : circuits) {
         const filecoin::KeyDigests digests = filecoin::mainnet_digests(id);
-        bad += check_file(id, params_path(keys, id), digests.params) ? 0 : 1;
+        bad += check_digest(id, params_path(keys, id), digests.params);
         // The daemon does not need this one.
         if (std::error_code ignored; fs::exists(vk_path(keys, id), ignored))
-            bad += check_file(id, vk_path(keys, id), digests.vk) ? 0 : 1;
+            bad += check_digest(id, vk_path(keys, id), digests.vk);
+        if (wants_prepared_file(keys, id)) bad += check_prepared(keys, id);
     }
     if (bad != 0) throw InputError(fmt::format("files that are bad or cannot be read: {}", bad));
 }

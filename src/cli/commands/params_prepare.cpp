@@ -1,3 +1,6 @@
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include "base/hash.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_bar.hpp"
@@ -14,12 +17,20 @@ namespace {
 
 constexpr Flag out{"--out", "DIR", "Where to write it [srs.prepared_cache, or the folder of keys]"};
 
-void check_memory(const r1cs::Circuit& circuit, const groth16::Backend& backend) {
-    const uint64_t need =
-        std::max(groth16::Preparation::peak_bytes(circuit), backend.footprint(circuit, {}).host_bytes);
-    if (const uint64_t limit = engine::host_memory_limit(); need > limit) {
-        throw OutOfMemory(
-            fmt::format("this takes {} of host memory, and there is {}", format_size(need), format_size(limit)));
+bool is_in_memory(const std::filesystem::path& folder) {
+    struct statfs system{};
+    return statfs(folder.c_str(), &system) == 0 && system.f_type == TMPFS_MAGIC;
+}
+
+/// Otherwise the kernel would make room, and a daemon is the largest process to kill.
+void check_memory(const r1cs::Circuit& circuit, const groth16::Backend& backend, const std::filesystem::path& folder) {
+    const uint64_t file = is_in_memory(folder) ? groth16::prepared_file_size(circuit) : 0;
+    const uint64_t to_write = groth16::prepared_file_size(circuit) + file;
+    const uint64_t to_prove = backend.footprint(circuit, {}).host_bytes + file;
+    const uint64_t need = std::max({groth16::Preparation::peak_bytes(circuit), to_write, to_prove});
+    if (const uint64_t available = engine::available_memory(); need > available) {
+        throw OutOfMemory(fmt::format("this takes {} of host memory, and {} is available; stop the daemon meanwhile",
+                                      format_size(need), format_size(available)));
     }
 }
 
@@ -51,8 +62,8 @@ void prepare(const Arguments& arguments) {
     const auto backend = open_devices_for(id, config.devices).front();
     const auto circuit = std::make_shared<const r1cs::Circuit>(filecoin::compile(id));
     const std::unique_ptr<groth16::KeySource> plain = open_key(keys, id, *circuit, *backend);
-    check_memory(*circuit, *backend);
     create_folder(path.parent_path());
+    check_memory(*circuit, *backend, path.parent_path());
     check_room(path.parent_path(), groth16::prepared_file_size(*circuit));
     OutputFile file(path, OutputFile::IfExists::replace);
 

@@ -50,9 +50,8 @@ void examine_prepared_key(Findings& findings, const engine::KeySettings& keys, C
     findings.good("the prepared key comes from it, and has the right length");
 } catch (const KeyError& error) {
     const std::string remedy = fmt::format("Run cuzk params prepare {}.", id.name());
-    keys.prepared == engine::PreparedKeys::always
-        ? findings.problem(error.what(), remedy)
-        : findings.note(error.what(), "The plain key will be used. " + remedy);
+    needs_prepared_file(keys, id) ? findings.problem(error.what(), remedy)
+                                  : findings.note(error.what(), "The plain key will be used. " + remedy);
 }
 
 std::string describe(const groth16::Footprint& plan) {
