@@ -9,6 +9,7 @@ export CUZK_CONFIG=$work/none.toml BUILD=$1
 "$BUILD/bin/cuzk" params setup wpost-2k --params "$work/keys"
 export FIL_PROOFS_PARAMETER_CACHE=$work/keys
 
+# shellcheck disable=SC2016 # The backticks are Markdown.
 mapfile -t commands < <(sed --quiet '/^```sh$/,/^```$/{/^```/d; s/ *#.*//; p}' README.md)
 ((${#commands[@]} > 0))
 for command in "${commands[@]}"; do
