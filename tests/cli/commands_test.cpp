@@ -52,7 +52,9 @@ TEST_F(Commands, EveryCommandsHelpHasAnExample) {
     std::vector<Words> commands = {{}};
     for (size_t i = 0; i < commands.size(); ++i) {
         const std::string help = run(commands[i] + Words{"--help"}).out;
-        EXPECT_THAT(help, HasSubstr("Example:\n  cuzk ")) << testing::PrintToString(commands[i]);
+        std::string example = "Example:\n  cuzk";
+        for (const std::string& word : commands[i]) example += word == "serve" ? "" : ' ' + word;
+        EXPECT_THAT(help, HasSubstr(example));
         std::istringstream listed(help.substr(std::min(help.find("SUBCOMMANDS:"), help.size())));
         for (std::string line; std::getline(listed, line) && !line.starts_with("Example");) {
             if (line.starts_with("  ") && line[2] != ' ')

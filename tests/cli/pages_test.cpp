@@ -106,6 +106,15 @@ TEST_F(Pages, HealthFollowsTheDrainAndOtherPathsAreNotFound) {
     EXPECT_THAT(daemon->wait(), exits(0));
 }
 
+TEST_F(Pages, HealthFailsThroughTheStopDelayWhileJobsAreStillTaken) {
+    start_with_pages(test_keys() + Words{"--set", "daemon.stop_delay=1h"});
+    daemon->signal(SIGTERM);
+    wait_until("health says so", [&] { return get("/healthz").starts_with("HTTP/1.1 503"); });
+    EXPECT_THAT(client->prove({.request = fixture_request("porep-2k")}).error, HasSubstr("No such file"));
+    daemon->signal(SIGTERM);
+    EXPECT_EQ(daemon->wait().status, 1);
+}
+
 TEST_F(Pages, AreForTheAllowedNetworksAlone) {
     start_with_pages({"--set", "daemon.allowed_networks=192.0.2.0/24"});
     for (const char* target : {"/", "/live", "/status", "/metrics", "/healthz", "/trace"})
