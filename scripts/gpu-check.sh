@@ -5,6 +5,8 @@
 #   sanitizer        the small GPU tests under compute-sanitizer
 #   overtaking       50 WinningPoSts at random moments, sent to a daemon that has ten 32 GiB PoReps queued
 #   soak             2,000 small proofs of all kinds on two logical devices, a fifth of them given up
+#   prepare:ID       writes a test key to disk, prepares it into /dev/shm within 22 GiB of the card, and proves with it
+#   prepared:ID:N    cuzk bench ID with N together, under a plain test key and then one that is prepared from its trapdoor
 #   ID[:N[:LIMIT]]   cuzk bench ID, with one proof alone, then N together (0), under this --vram-limit
 #
 # Each benchmark leaves its figures, statement, proof and verifying key in a folder of OUT, for the reference verifier.
@@ -61,8 +63,23 @@ soak() {
     bin/cuzk status --addr "$address"
 }
 
+prepare() (
+    keys=$(mktemp --directory)
+    prepared=$(mktemp --directory --tmpdir=/dev/shm)
+    trap 'rm -r "$keys" "$prepared"' EXIT
+    flags=(--params "$keys" --set "srs.prepared_cache=$prepared")
+    bin/cuzk params setup "$1" "${flags[@]}" &&
+        time bin/cuzk params prepare "$1" "${flags[@]}" --test-keys --vram-limit 22GiB --log-level info &&
+        bin/cuzk bench "$1" "${flags[@]}" --test-keys --set srs.prepared_keys=always --repeat 1 --count 0 --keep "$out/prepare-$1"
+)
+
 run() {
     case $1 in
+    prepare:*) prepare "${1#*:}" ;;
+    prepared:*)
+        IFS=: read -r _ id count <<<"$1"
+        bin/cuzk bench "$id" --repeat 1 --count "$count" --vary srs.prepared_keys=never,always --json "$out/prepared-$id.json"
+        ;;
     tests) bin/gpu-tests --gtest_filter='-KeyPlans.*:EmulatedCard.*' ;;
     sanitizer)
         sanitize memcheck 'Sums/*:*Transforms.*:CudaBackend.*:RealCard.MakesTheKeys*-*Refuses*:*AnotherUser*' &&
