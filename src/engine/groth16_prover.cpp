@@ -155,10 +155,10 @@ public:
         };
 
         // Copies share points, so they have one form.
-        const bool follows_plain = sibling != nullptr && sibling->form() == groth16::Form::plain;
+        const bool tries_file = sibling == nullptr ? wants_prepared_file(keys_, id_)
+                                                   : sibling->form() == groth16::Form::prepared && !keys_.test_key_seed;
+        if (!tries_file) return place(*source);
         const bool may_be_plain = sibling == nullptr && !needs_prepared_file(keys_, id_);
-        if (follows_plain || keys_.test_key_seed || (sibling == nullptr && !wants_prepared_file(keys_, id_)))
-            return place(*source);
         const std::filesystem::path path = prepared_path(keys_, id_);
         try {
             if (distrust_ && may_be_plain)
