@@ -28,18 +28,17 @@ VerifyingKey decode_verifying_key(const std::filesystem::path& path, std::string
 }
 
 template <class F>
-void write_points(KeySource& source, Query query, size_t count, const std::function<void(ByteView)>& write) {
+void write_points(KeySource& source, const r1cs::Circuit& circuit, Query query,
+                  const std::function<void(ByteView)>& write) {
+    const size_t count = point_count(circuit, query);
     write(big_endian(static_cast<uint32_t>(count)));
     constexpr size_t size = Affine<F>::uncompressed_size;
-    LargeArray<Affine<F>> points(std::min(count, points_per_read));
-    LargeArray<uint8_t> bytes(points.size() * size);
-    for (size_t first = 0; first < count; first += points.size()) {
-        const size_t now = std::min(points.size(), count - first);
-        source.read(query, first, points.span().first(now));
-        parallel_for(now, points_per_task,
+    LargeArray<uint8_t> bytes(std::min(count, points_per_read) * size);
+    read_in_order<F>(source, circuit, query, [&](size_t /*first*/, std::span<const Affine<F>> points) {
+        parallel_for(points.size(), points_per_task,
                      [&](size_t i) { std::ranges::copy(points[i].uncompressed(), &bytes[i * size]); });
-        write(bytes.span().first(now * size));
-    }
+        write(bytes.span().first(points.size() * size));
+    });
 }
 
 }  // namespace
@@ -109,8 +108,7 @@ void write_key(KeySource& source, const r1cs::Circuit& circuit, const std::funct
     };
     counted(as_bytes(source.verifying_key().encode()));
     for (const Query query : all_queries) {
-        (query == Query::b_g2 ? write_points<Fp2> : write_points<Fp>)(source, query, point_count(circuit, query),
-                                                                      counted);
+        (query == Query::b_g2 ? write_points<Fp2> : write_points<Fp>)(source, circuit, query, counted);
     }
 }
 

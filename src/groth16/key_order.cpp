@@ -17,12 +17,13 @@ std::vector<Stretch> stretches(const r1cs::Circuit& circuit, const r1cs::Selecti
     return all;
 }
 
-void read_h(KeySource& source, const r1cs::Circuit& circuit, const PointSink<Fp>& sink) {
-    const size_t count = point_count(circuit, Query::h);
-    LargeArray<G1Affine> buffer(std::min(count, points_per_read));
+template <class F>
+void read_in_order(KeySource& source, const r1cs::Circuit& circuit, Query query, const PointSink<F>& sink) {
+    const size_t count = point_count(circuit, query);
+    LargeArray<Affine<F>> buffer(std::min(count, points_per_read));
     for (size_t first = 0; first < count; first += buffer.size()) {
-        const std::span<G1Affine> points = buffer.span().first(std::min(buffer.size(), count - first));
-        source.read(Query::h, first, points);
+        const std::span<Affine<F>> points = buffer.span().first(std::min(buffer.size(), count - first));
+        source.read(query, first, points);
         sink(first, points);
     }
 }
@@ -63,6 +64,8 @@ void read_by_kind(KeySource& source, const r1cs::Circuit& circuit, Query query, 
     }
 }
 
+template void read_in_order(KeySource&, const r1cs::Circuit&, Query, const PointSink<Fp>&);
+template void read_in_order(KeySource&, const r1cs::Circuit&, Query, const PointSink<Fp2>&);
 template void read_by_kind(KeySource&, const r1cs::Circuit&, Query, const PointSink<Fp>&, const PointSink<Fp>&);
 template void read_by_kind(KeySource&, const r1cs::Circuit&, Query, const PointSink<Fp2>&, const PointSink<Fp2>&);
 

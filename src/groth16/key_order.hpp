@@ -36,10 +36,11 @@ void for_each_private(const r1cs::Circuit& circuit, Query query, const auto& vis
 template <class F>
 using PointSink = std::function<void(size_t first, std::span<const Affine<F>> points)>;
 
-/// Reads H from front to back, a piece at a time.
-void read_h(KeySource& source, const r1cs::Circuit& circuit, const PointSink<Fp>& sink);
+/// Reads a whole query from front to back, a piece at a time.
+template <class F>
+void read_in_order(KeySource& source, const r1cs::Circuit& circuit, Query query, const PointSink<F>& sink);
 
-/// Reads the private points of another query from front to back, and sorts them by kind.
+/// Reads the private points of a query other than H from front to back, and sorts them by kind.
 template <class F>
 void read_by_kind(KeySource& source, const r1cs::Circuit& circuit, Query query, const PointSink<F>& bits,
                   const PointSink<F>& fields);

@@ -47,16 +47,13 @@ LargeArray<G1Affine> shares_of_c(KeySource& plain, const Circuit& circuit, Backe
 LargeArray<G1Affine> l_with(std::span<const G1Affine> shares, KeySource& plain, const Circuit& circuit) {
     LargeArray<G1Affine> l(point_count(circuit, Query::l));
     for_each_private(circuit, Query::l, [&](size_t position, size_t place) { l[position] = shares[place]; });
-    LargeArray<G1Affine> own(std::min(l.size(), points_per_read));
-    for (size_t first = 0; first < l.size(); first += own.size()) {
-        const size_t count = std::min(own.size(), l.size() - first);
-        plain.read(Query::l, first, own.span().first(count));
-        parallel_pieces(count, grain, [&](size_t begin, size_t end) {
+    read_in_order<Fp>(plain, circuit, Query::l, [&](size_t first, std::span<const G1Affine> own) {
+        parallel_pieces(own.size(), grain, [&](size_t begin, size_t end) {
             std::vector<G1> sums;
             for (size_t i = begin; i < end; ++i) sums.emplace_back(own[i]) += l[first + i];
             make_affine<Fp>(sums, l.span().subspan(first + begin));
         });
-    }
+    });
     return l;
 }
 

@@ -117,20 +117,12 @@ void write_prepared(KeySource& prepared, const r1cs::Circuit& circuit, const std
     const std::string header = header_for(prepared.verifying_key());
     write(as_bytes(header));
     uint64_t written = header.size();
-    const auto append = [&](std::span<const G1Affine> points) {
+    const auto append = [&](size_t /*first*/, std::span<const G1Affine> points) {
         write(encode(points, header, written).span());
         progress(written += size_of(points.size()), prepared_file_size(circuit));
     };
-    append(prepared.public_l());
-    for (const Query query : {Query::l, Query::h}) {
-        const size_t count = point_count(circuit, query);
-        LargeArray<G1Affine> buffer(std::min(count, points_per_read));
-        for (size_t first = 0; first < count; first += buffer.size()) {
-            const std::span<G1Affine> points = buffer.span().first(std::min(buffer.size(), count - first));
-            prepared.read(query, first, points);
-            append(points);
-        }
-    }
+    append(0, prepared.public_l());
+    for (const Query query : {Query::l, Query::h}) read_in_order<Fp>(prepared, circuit, query, append);
 }
 
 }  // namespace cuzk::groth16

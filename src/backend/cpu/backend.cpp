@@ -113,7 +113,7 @@ public:
           l_(*circuit_, source, Query::l, "l"),
           a_(*circuit_, source, Query::a, "a"),
           b_(*circuit_, source, Query::b_g2, "b") {
-        groth16::read_h(source, *circuit_, store_in(h_));
+        groth16::read_in_order<Fp>(source, *circuit_, Query::h, store_in(h_));
     }
 
     groth16::Footprint footprint() const override { return footprint_of(*circuit_); }

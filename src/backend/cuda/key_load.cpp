@@ -57,7 +57,7 @@ void Key::load(groth16::KeySource& source, const PerPart<bool>& missing) {
             if (missing[part]) parts_[part].write(first * sizeof points[0], points);
         };
     };
-    if (missing[Part::h]) groth16::read_h(source, circuit, sink(Part::h));
+    if (missing[Part::h]) groth16::read_in_order<Fp>(source, circuit, groth16::Query::h, sink(Part::h));
     for (size_t i = 0; i < query_parts.size(); ++i) {
         const auto& [query, name, bits, fields] = query_parts[i];
         if (missing[Part::members]) {
