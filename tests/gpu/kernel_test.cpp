@@ -110,16 +110,20 @@ TYPED_TEST(Sums, MsmIsRightForEveryPlan) {
 TYPED_TEST(Sums, BitsChooseAmongThePointsOfASubset) {
     const size_t slots = this->emulated() ? 32 * 150 : 32 * 3001;
     r1cs::BitVector members(slots);
-    std::array<r1cs::BitVector, 3> bits = {members, members, members};  // None, all and some.
+    std::vector<r1cs::BitVector> all_bits(21, members);  // Some, all, none, and then some.
     for (size_t slot = 0; slot < slots; ++slot) {
         if (this->random() % 4 != 0 && slot / 1000 != 2) members.set(slot);
-        bits[1].set(slot);
-        if (this->random() % 2 == 0) bits[2].set(slot);
+        for (size_t i = 0; i < all_bits.size(); ++i) {
+            if (i == 1 || (i != 2 && this->random() % 2 == 0)) all_bits[i].set(slot);
+        }
     }
     const r1cs::Subset subset(members);
-    bool resident = false;
-    for (const auto& [name, logs] : log_patterns(subset.size(), this->random)) {
-        const cuda::Stored points = this->store(logs, resident = !resident);
+    const std::vector<Pattern> patterns = log_patterns(subset.size(), this->random);
+    for (const auto& [witnesses, resident, pattern] : std::vector<std::tuple<size_t, bool, size_t>>{
+             {1, true, 1}, {3, false, 1}, {10, true, 0}, {11, true, 1}, {21, false, 0}}) {
+        const auto& [name, logs] = patterns[pattern];
+        const std::span bits = std::span(all_bits).first(witnesses);
+        const cuda::Stored points = this->store(logs, resident);
         const size_t bytes =
             cuda::bit_sum_need(slots, bits.size(), !resident, this->card->properties().multiprocessors).least;
         const auto found = this->run(
@@ -134,7 +138,8 @@ TYPED_TEST(Sums, BitsChooseAmongThePointsOfASubset) {
             for (size_t slot = 0; slot < slots; ++slot) {
                 if (members[slot] && bits[i][slot]) log += logs[subset.rank(slot)];
             }
-            EXPECT_TRUE(found.at(i) == log * Point<TypeParam>::generator()) << name << ", witness " << i;
+            EXPECT_TRUE(found.at(i) == log * Point<TypeParam>::generator())
+                << name << ", witness " << i << " of " << witnesses;
         }
     }
 }

@@ -11,8 +11,8 @@ std::vector<gpu::Chunk> chunks_of(const Bases& bases, size_t chunk_slots) {
     for (size_t first = 0; first < bases.slots; first += chunk_slots) {
         const size_t end = std::min(first + chunk_slots, bases.slots);
         if (rank(end) == rank(first)) continue;
-        chunks.push_back(
-            {static_cast<uint32_t>(first), static_cast<uint32_t>(end - first), rank(first), rank(end) - rank(first)});
+        chunks.push_back({bases.members_on_card, static_cast<uint32_t>(first), static_cast<uint32_t>(end - first),
+                          rank(first), rank(end) - rank(first)});
     }
     return chunks;
 }

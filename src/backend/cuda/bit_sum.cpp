@@ -1,71 +1,99 @@
 #include "backend/cuda/bit_sum.hpp"
 
+#include "backend/cuda/bucket_adder.hpp"
 #include "backend/cuda/reduce.hpp"
 #include "backend/cuda/tuning.hpp"
 
 namespace cuzk::cuda {
 namespace {
 
-constexpr size_t word_bits = r1cs::BitVector::word_bits;
+using gpu::ListPatterns;
 
-/// What each point of a chunk takes: its place in the list and, if it is streamed, in two buffers.
-size_t bytes_per_point(size_t point_bytes, bool streamed) {
-    return sizeof(uint32_t) + (streamed ? 2 * point_bytes : 0);
+/// Witnesses that share their additions.
+struct Group {
+    size_t first;
+    unsigned size;
+
+    /// One for each pattern but that of no bits.
+    size_t buckets() const { return (size_t{1} << size) - 1; }
+};
+
+/// As few as can be, and of even size.
+std::vector<Group> groups_of(size_t witnesses) {
+    std::vector<Group> groups;
+    for (size_t first = 0, left = divide_up(witnesses, ListPatterns::most_witnesses); left > 0; --left) {
+        groups.push_back({first, static_cast<unsigned>(divide_up(witnesses - first, left))});
+        first += groups.back().size;
+    }
+    return groups;
 }
 
-/// Running sums for each witness: one for each thread, and infinities up to a power of two.
+size_t chunk_bytes(size_t slots, size_t point_bytes, bool streamed, uint32_t multiprocessors) {
+    return bucket_adder_bytes(slots, point_bytes, multiprocessors) +
+           (streamed ? 2 * Arena::padded(slots * point_bytes) : 0);
+}
+
+size_t chunk_slots_within(size_t bytes, const Bases& bases, size_t point_bytes, uint32_t multiprocessors) {
+    const bool streamed = !bases.points.is_resident();
+    size_t slots =
+        std::min(bases.slots, streamed ? tuning::bits_at_a_time : tuning::slice_bytes(multiprocessors) / point_bytes);
+    while (slots > 1 && chunk_bytes(slots, point_bytes, streamed, multiprocessors) > bytes) slots = divide_up(slots, 2);
+    return slots;
+}
+
+/// Bucket p - 1 has the pattern p. The highest bit has the upper half of the patterns, which then join the lower half.
 template <class F>
-size_t running_sums(size_t slots, uint32_t multiprocessors) {
-    const size_t wave = size_t{multiprocessors} * gpu::Xyzz<OnCard<F>>::blocks_per_multiprocessor * gpu::block_threads;
-    return std::bit_ceil(std::clamp<size_t>(slots / word_bits, 2, wave));
+void sum_by_bit(std::vector<Point<F>> buckets, std::span<Point<F>> sums) {
+    for (size_t bit = sums.size(); bit-- > 0;) {
+        const size_t half = size_t{1} << bit;
+        sums[bit] = buckets[half - 1];
+        for (size_t i = 0; i + 1 < half; ++i) {
+            sums[bit] += buckets[half + i];
+            buckets[i] += buckets[half + i];
+        }
+    }
 }
 
 }  // namespace
 
 ScratchNeed bit_sum_need(size_t slots, size_t witnesses, bool streamed, uint32_t multiprocessors) {
-    const size_t sums = std::max(running_sums<Fp>(slots, multiprocessors) * sizeof(gpu::Xyzz<gpu::Fp>),
-                                 running_sums<Fp2>(slots, multiprocessors) * sizeof(gpu::Xyzz<gpu::Fp2>));
-    const size_t fixed =
-        witnesses * (Arena::padded(slots / 8) + Arena::padded(sums) + Arena::padded(2 * sizeof(gpu::Xyzz<gpu::Fp2>)));
+    size_t fixed = witnesses * Arena::padded(slots / 8);
+    for (const Group& group : groups_of(witnesses))
+        fixed += Arena::padded(group.buckets() * sizeof(gpu::Xyzz<gpu::Fp2>));
     const auto with_chunks_of = [&](size_t chunk_slots) {
-        const size_t points = std::min(slots, chunk_slots) + 2 * word_bits;
-        return fixed + Arena::padded(sizeof(uint32_t)) +
-               Arena::padded(points * bytes_per_point(sizeof(G2Affine), streamed));
+        return fixed + chunk_bytes(std::min(slots, chunk_slots), sizeof(G2Affine), streamed, multiprocessors);
     };
-    return {with_chunks_of(std::min(slots / 4, tuning::fewest_bits_at_a_time)), with_chunks_of(tuning::bits_at_a_time)};
+    return {with_chunks_of(std::min(divide_up(slots, 4), tuning::fewest_bits_at_a_time)),
+            with_chunks_of(tuning::bits_at_a_time)};
 }
 
 template <class F>
 std::vector<Point<F>> bit_sums(Work& work, Arena arena, const Bases& bases, std::span<const uint32_t* const> bits) {
-    using Kernel = gpu::AddListed<OnCard<F>>;
-    const size_t group = running_sums<F>(bases.slots, work.multiprocessors());
-    const auto threads = static_cast<uint32_t>(std::min<size_t>(group, work.wave<Kernel>()));
-    auto* sums = arena.take<gpu::Xyzz<OnCard<F>>>(bits.size() * group);
-    work.stream().zero(sums, bits.size() * group * sizeof *sums);
+    using Sum = gpu::Xyzz<OnCard<F>>;
+    const std::vector<Group> groups = groups_of(bits.size());
+    std::vector<std::span<Sum>> buckets;
+    for (const Group& group : groups) {
+        buckets.emplace_back(arena.take<Sum>(group.buckets()), group.buckets());
+        work.stream().zero(buckets.back().data(), buckets.back().size_bytes());
+    }
 
-    // Chunks are pairs of words, so that their arrays need no padding.
-    gpu::PointList list{arena.take<uint32_t>(1), nullptr};
-    const size_t fitting = arena.left() / bytes_per_point(sizeof(Affine<F>), !bases.points.is_resident());
-    const size_t chunk_slots = std::min(fitting, tuning::bits_at_a_time) / (2 * word_bits) * (2 * word_bits);
-    invariant(chunk_slots != 0, "a sum over bits has the least memory that it needs");
-    Arena for_chunks = arena;
-    list.points = for_chunks.take<uint32_t>(chunk_slots);
-    for_each_chunk(work, for_chunks, bases, sizeof(Affine<F>), chunk_slots,
+    const size_t chunk_slots = chunk_slots_within(arena.left(), bases, sizeof(Affine<F>), work.multiprocessors());
+    BucketAdder<F> adder(work, arena, chunk_slots);
+    for_each_chunk(work, arena, bases, sizeof(Affine<F>), chunk_slots,
                    [&](const gpu::Chunk& chunk, const std::byte* points) {
-                       for (size_t i = 0; i < bits.size(); ++i) {
-                           work.stream().zero(list.length, sizeof *list.length);
-                           work.launch(divide_up(chunk.slots / word_bits, gpu::ListChosen::words_per_thread),
-                                       gpu::ListChosen{bits[i], bases.members_on_card, chunk, list});
-                           work.launch(threads, Kernel{list, reinterpret_cast<const gpu::Affine<OnCard<F>>*>(points),
-                                                       threads, sums + i * group});
+                       for (size_t i = 0; i < groups.size(); ++i) {
+                           ListPatterns kernel{{}, groups[i].size, chunk, adder.list()};
+                           std::ranges::copy(bits.subspan(groups[i].first, groups[i].size), kernel.bits.begin());
+                           work.launch(chunk.slots, kernel);
+                           adder.add(chunk.points, points, buckets[i]);
+                           work.end_slice();
                        }
-                       work.end_slice();
                    });
 
-    std::vector<Point<F>> totals;
-    for (const Reduced<F>& reduced : reduce<F>(work, arena, sums, bits.size(), group, false))
-        totals.push_back(reduced.sum);
-    return totals;
+    std::vector<Point<F>> sums(bits.size());
+    for (size_t i = 0; i < groups.size(); ++i)
+        sum_by_bit(download<F>(work, buckets[i]), std::span(sums).subspan(groups[i].first, groups[i].size));
+    return sums;
 }
 
 template std::vector<G1> bit_sums(Work&, Arena, const Bases&, std::span<const uint32_t* const>);

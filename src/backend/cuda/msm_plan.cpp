@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "backend/cuda/arena.hpp"
+#include "backend/cuda/bucket_adder.hpp"
 #include "backend/cuda/tuning.hpp"
 
 namespace cuzk::cuda {
@@ -29,21 +29,11 @@ void for_each_plan(const MsmProblem& problem, const auto& visit) {
 
 }  // namespace
 
-size_t MsmPlan::spills(const MsmProblem& problem) const {
-    const size_t most = size_t{problem.multiprocessors} * 3 * gpu::block_threads * tuning::most_waves;
-    return std::min(most, divide_up(entries(problem), tuning::shortest_run));
-}
-
 size_t MsmPlan::bytes(const MsmProblem& problem) const {
     const size_t sum_bytes = 2 * problem.point_bytes;
-    const size_t list = entries(problem);
-    const auto spill_list = [&](size_t length) {
-        return Arena::padded(length * sizeof(uint32_t)) + Arena::padded(length * sum_bytes);
-    };
     return Arena::padded(windows.buckets() * sum_bytes) +
            Arena::padded(2 * sum_bytes * windows.first_unit(windows.count)) +
-           4 * Arena::padded(list * sizeof(uint32_t)) + Arena::padded(sort_scratch_bytes(list)) +
-           spill_list(spills(problem)) + spill_list(divide_up(spills(problem), tuning::spill_run)) +
+           bucket_adder_bytes(entries(problem), problem.point_bytes, problem.multiprocessors) +
            (problem.streamed ? 2 * Arena::padded(std::min<size_t>(chunk_slots, problem.points) * problem.point_bytes)
                              : 0);
 }

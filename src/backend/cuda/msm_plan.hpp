@@ -24,8 +24,6 @@ struct MsmPlan {
     size_t entries(const MsmProblem& problem) const {
         return std::min<size_t>(chunk_slots, problem.points) * windows_per_sort;
     }
-    /// The most threads that add runs, and so the length of the first spill list.
-    size_t spills(const MsmProblem& problem) const;
     size_t bytes(const MsmProblem& problem) const;
     double cost(const MsmProblem& problem) const;
 };

@@ -4,54 +4,65 @@
 #include "backend/cuda/kernels/generator.hpp"
 #include "backend/cuda/kernels/point_ntt.hpp"
 #include "backend/cuda/work.hpp"
+#include "base/parallel.hpp"
 
 namespace cuzk::cuda {
 namespace {
 
 using CardPoint = gpu::Affine<gpu::Fp>;
 using Sum = gpu::Xyzz<gpu::Fp>;
-using gpu::Pairing;
+using Rows = std::vector<std::span<G1Affine>>;
 
 /// The β of gpu::SplitScalar.
 gpu::Fp beta() {
-    const gpu::Wide lambda = gpu::SplitScalar::lambda();
-    const Fr scalar = Fr(static_cast<uint64_t>(lambda >> 64)) * Fr(2).pow(64) + Fr(static_cast<uint64_t>(lambda));
-    return std::bit_cast<gpu::Fp>((scalar * G1::generator()).affine().x * G1::generator().affine().x.inverse());
+    const Fr lambda = Fr(gpu::curve_parameter).squared() - Fr::one();
+    return std::bit_cast<gpu::Fp>((lambda * G1::generator()).affine().x * G1::generator().affine().x.inverse());
 }
 
-/// Points on the card, with the room to multiply half of them at once.
+/// Points on the card, with the room to multiply three quarters of them at once.
 class Tile {
 public:
     Tile(Card& card, unsigned most_bits)
         : bits_(bits_that_fit(card, most_bits)),
           memory_(card.allocate(bytes(bits_))),
           scratch_(memory_.data(), memory_.size()),
-          points_(scratch_.take<CardPoint>(size())),
+          points_(scratch_.take<Sum>(size())),
           work_(card, task_) {}
 
     unsigned bits() const { return bits_; }
     size_t size() const { return size_t{1} << bits_; }
 
-    void load(size_t at, std::span<const G1Affine> points) {
-        work_.stream().copy(points_ + at, points.data(), points.size_bytes());
-    }
-    void unload(size_t at, std::span<G1Affine> points) {
-        work_.download(points.data(), points_ + at, points.size_bytes());
+    /// Brings the rows to the card, one after another, and after `change` takes them back.
+    void visit(const Rows& rows, const std::function<void()>& change) {
+        auto* affine = Arena(scratch_).take<CardPoint>(size());
+        size_t count = 0;
+        for (const std::span<G1Affine> row : rows) {
+            work_.stream().copy(affine + count, row.data(), row.size_bytes());
+            count += row.size();
+        }
+        work_.launch(count, gpu::LiftPoints{affine, points_});
+        change();
+        make_affine(points_, count, affine);
+        for (const std::span<G1Affine> row : rows) {
+            work_.download(row.data(), affine, row.size_bytes());
+            affine += row.size();
+        }
     }
 
     /// The first points, by a scalar each.
-    void multiply(std::span<const Fr> scalars) {
-        Arena arena = scratch_;
-        make_affine(products(arena, points_, {Pairing::none}, scalars.size(), scalars, 0), scalars.size(), points_);
-    }
+    void multiply(std::span<const Fr> scalars) { multiply({points_, static_cast<uint32_t>(scalars.size())}, scalars); }
 
-    /// One level of a transform, with a twiddle for each block.
-    void butterflies(Pairing pairing, std::span<const Fr> twiddles) {
-        Arena arena = scratch_;
-        const Sum* high = products(arena, points_ + pairing.distance(), pairing, size() / 2, twiddles, pairing.bit);
-        Sum* sums = arena.take<Sum>(size());
-        work_.launch(size(), gpu::PointButterflies{points_, pairing, high, sums});
-        make_affine(sums, size(), points_);
+    /// The one or two levels that pair points by the index bits from `bit` up. They cut each block into two or four
+    /// parts, and part k is first multiplied by the k-th power of the block's twiddle.
+    void butterflies(unsigned bit, unsigned levels, std::span<const Fr> twiddles) {
+        const uint32_t powers = (1U << levels) - 1;
+        std::vector<Fr> scalars(powers * twiddles.size());
+        parallel_for(twiddles.size(), 1 << 12, [&](size_t block) {
+            Fr power = Fr::one();
+            for (size_t k = 0; k < powers; ++k) scalars[block * powers + k] = power *= twiddles[block];
+        });
+        multiply({points_ + (size_t{1} << bit), static_cast<uint32_t>(scalars.size() << bit), bit, powers}, scalars);
+        work_.launch(size() >> levels, gpu::PointButterflies{points_, bit, levels, beta_.squared()});
         work_.stream().finish();
     }
 
@@ -59,9 +70,8 @@ private:
     static constexpr size_t multiples = gpu::SplitScalar::largest_digit;
 
     static size_t bytes(unsigned bits) {
-        constexpr size_t per_pair =
-            2 * sizeof(CardPoint) + sizeof(Fr) + sizeof(Sum) + multiples * (sizeof(Sum) + sizeof(CardPoint));
-        return (per_pair << (bits - 1)) + 5 * Arena::padded(1);
+        constexpr size_t per_product = sizeof(Fr) + multiples * (sizeof(Sum) + sizeof(CardPoint));
+        return ((sizeof(Sum) + 3 * per_product / 4) << bits) + 4 * Arena::padded(1);
     }
 
     static unsigned bits_that_fit(const Card& card, unsigned bits) {
@@ -69,18 +79,14 @@ private:
         return bits;
     }
 
-    /// Only the result stays in the arena.
-    const Sum* products(Arena& arena, const CardPoint* points, Pairing pairing, size_t count,
-                        std::span<const Fr> scalars, unsigned sharing_bits) {
-        Sum* result = arena.take<Sum>(count);
-        Arena rest = arena;
-        const auto* factors = work_.upload<gpu::Fr>(rest, scalars);
-        Sum* listed = rest.take<Sum>(multiples * count);
-        auto* table = rest.take<CardPoint>(multiples * count);
-        work_.launch(count, gpu::ListMultiples{points, pairing, count, listed});
-        make_affine(listed, multiples * count, table);
-        work_.launch(count, gpu::MultiplyPoints{table, count, factors, sharing_bits, beta_, result});
-        return result;
+    void multiply(const gpu::PointRuns& runs, std::span<const Fr> scalars) {
+        Arena arena = scratch_;
+        const auto* factors = work_.upload<gpu::Fr>(arena, scalars);
+        Sum* listed = arena.take<Sum>(multiples * runs.count);
+        auto* table = arena.take<CardPoint>(multiples * runs.count);
+        work_.launch(runs.count, gpu::ListMultiples{runs, listed});
+        make_affine(listed, multiples * runs.count, table);
+        work_.launch(runs.count, gpu::MultiplyPoints{runs, table, factors, beta_});
     }
 
     /// With as few inversions as keep the card busy.
@@ -94,7 +100,7 @@ private:
     unsigned bits_;
     CardMemory memory_;
     Arena scratch_;
-    CardPoint* points_;
+    Sum* points_;
     trace::Timeline unread_;
     groth16::Task task_{unread_};
     Work work_;
@@ -106,18 +112,22 @@ void transform_tile(Tile& tile, std::span<G1Affine> points, const Domain& domain
                     unsigned end_bit) {
     const unsigned column_bits = tile.bits() - (end_bit - first_bit);
     const size_t run = size_t{1} << (column_bits == first_bit ? tile.bits() : column_bits);
-    const auto row_at = [&](size_t at) { return points.subspan(start + (at >> column_bits << first_bit), run); };
+    Rows rows;
+    for (size_t at = 0; at < tile.size(); at += run)
+        rows.push_back(points.subspan(start + (at >> column_bits << first_bit), run));
 
-    for (size_t at = 0; at < tile.size(); at += run) tile.load(at, row_at(at));
     const Fr root = domain.root().inverse();
-    for (unsigned bit = end_bit; bit-- > first_bit;) {
-        // Block b of any level has the twiddle root^reverse(b).
-        std::vector<Fr> twiddles(size_t{1} << (end_bit - 1 - bit));
-        fill_reversed_powers(twiddles, root.pow(reversed_bits(start >> (bit + 1), domain.log_size() - 1)),
-                             root.pow(domain.size() / 2 / twiddles.size()));
-        tile.butterflies({column_bits + bit - first_bit}, twiddles);
-    }
-    for (size_t at = 0; at < tile.size(); at += run) tile.unload(at, row_at(at));
+    tile.visit(rows, [&] {
+        for (unsigned bit = end_bit; bit > first_bit;) {
+            const unsigned levels = 2 - (bit - first_bit) % 2;
+            std::vector<Fr> twiddles(size_t{1} << (end_bit - bit));
+            bit -= levels;
+            // Block b of any level has the twiddle root^reverse(b). Two levels take that of the lower one's block 2b.
+            fill_reversed_powers(twiddles, root.pow(reversed_bits(start >> (bit + 1), domain.log_size() - 1)),
+                                 root.pow((domain.size() >> levels) / twiddles.size()));
+            tile.butterflies(column_bits + bit - first_bit, levels, twiddles);
+        }
+    });
 }
 
 }  // namespace
@@ -127,9 +137,7 @@ void multiply(Card& card, std::span<const Fr> scalars, std::span<G1Affine> point
     Tile tile(card, std::min(tuning::point_tile_bits, Domain(points.size()).log_size() + 1));
     for (size_t first = 0; first < points.size(); first += tile.size() / 2) {
         const std::span<G1Affine> some = points.subspan(first, std::min(tile.size() / 2, points.size() - first));
-        tile.load(0, some);
-        tile.multiply(scalars.subspan(first, some.size()));
-        tile.unload(0, some);
+        tile.visit({some}, [&] { tile.multiply(scalars.subspan(first, some.size())); });
     }
 }
 

@@ -39,7 +39,7 @@ inline constexpr uint32_t spill_run = 4;
 inline constexpr unsigned wide_fan_in_bits = 4;
 inline constexpr unsigned narrow_fan_in_bits = 2;
 
-/// The slots in one chunk of a sum over bits, which takes 2 ms for each witness on an H100, and the fewest.
+/// The slots in one streamed chunk of a sum over bits, which crosses an H100's bus in 16 ms in G1, and the fewest.
 inline constexpr size_t bits_at_a_time = size_t{1} << 23;
 inline constexpr size_t fewest_bits_at_a_time = size_t{1} << 16;
 
@@ -47,7 +47,7 @@ inline constexpr size_t fewest_bits_at_a_time = size_t{1} << 16;
 inline constexpr size_t fewest_deferred = 512;
 inline constexpr size_t deferred_per_multiprocessor = 512;
 
-/// A transform over points takes so many to the card at a time, in 2.7 GiB, and on a full card at least so many.
+/// A transform over points takes so many to the card at a time, in 3.8 GiB, and on a full card at least so many.
 inline constexpr unsigned point_tile_bits = 21;
 inline constexpr unsigned fewest_point_tile_bits = 10;
 

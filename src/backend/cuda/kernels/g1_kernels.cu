@@ -8,7 +8,6 @@ namespace cuzk::cuda {
 template struct Launcher<gpu::AddRuns<gpu::Fp, gpu::KeyTerms<gpu::Fp>>>;
 template struct Launcher<gpu::AddRuns<gpu::Fp, const gpu::Xyzz<gpu::Fp>*>>;
 template struct Launcher<gpu::ReduceBuckets<gpu::Fp>>;
-template struct Launcher<gpu::AddListed<gpu::Fp>>;
 template struct Launcher<gpu::MultiplyGenerator<gpu::Fp>>;
 template struct Launcher<gpu::MakeAffine<gpu::Fp>>;
 

@@ -8,7 +8,6 @@ namespace cuzk::cuda {
 template struct Launcher<gpu::AddRuns<gpu::Fp2, gpu::KeyTerms<gpu::Fp2>>>;
 template struct Launcher<gpu::AddRuns<gpu::Fp2, const gpu::Xyzz<gpu::Fp2>*>>;
 template struct Launcher<gpu::ReduceBuckets<gpu::Fp2>>;
-template struct Launcher<gpu::AddListed<gpu::Fp2>>;
 template struct Launcher<gpu::MultiplyGenerator<gpu::Fp2>>;
 template struct Launcher<gpu::MakeAffine<gpu::Fp2>>;
 

@@ -1,4 +1,4 @@
-// Sums of points: Pippenger's method over sorted digits, and sums chosen by bits.
+// Sums of points by Pippenger's method: points are listed under buckets, sorted, and added up.
 #pragma once
 
 #include "backend/cuda/kernels/point.hpp"
@@ -11,45 +11,81 @@ using SubsetWord = r1cs::Subset::Word;
 
 /// Consecutive slots, and the points of those that have one.
 struct Chunk {
+    const SubsetWord* members;  ///< Null if every slot has a point.
     uint32_t first_slot, slots;
     uint32_t first_point, points;
+
+    CUZK_INLINE bool has_point(uint32_t slot) const {
+        return members == nullptr || (members[slot / 32].members >> (slot % 32) & 1) != 0;
+    }
+
+    /// Counted from the chunk's first.
+    CUZK_INLINE uint32_t point_of(uint32_t slot) const {
+        if (members == nullptr) return slot - first_point;
+        const SubsetWord word = members[slot / 32];
+        return word.before + count_ones(word.members & ((1U << (slot % 32)) - 1)) - first_point;
+    }
 };
 
 inline constexpr uint32_t negate_point = 1U << 31;
 
-/// A thread for each slot of a chunk lists its point under one bucket of each of some windows.
+/// Points of a chunk, each meant for a bucket.
+struct BucketList {
+    uint32_t* buckets;  ///< A point that is to be left out gets the number after the last.
+    uint32_t* points;   ///< Counted from the chunk's first, perhaps with `negate_point`.
+};
+
+/// A thread for each slot of a chunk lists its point under one bucket of each of some windows. Buckets are counted from
+/// the first window's.
 struct ListDigits {
     static constexpr unsigned blocks_per_multiprocessor = 8;
     const SignedScalar* scalars;
-    const SubsetWord* members;  ///< Null if every slot has a point.
     Chunk chunk;
     Windows windows;
     unsigned first_window, end_window;
-    uint32_t* buckets;  ///< Counted from the first window's. A zero digit gets the number after the last.
-    uint32_t* points;   ///< Counted from the chunk's first, perhaps with `negate_point`.
+    BucketList list;
 
     CUZK_INLINE void operator()(size_t thread) const {
         const uint32_t slot = chunk.first_slot + static_cast<uint32_t>(thread);
-        uint32_t point = slot - chunk.first_point;
-        if (members != nullptr) {
-            const SubsetWord word = members[slot / 32];
-            const uint32_t bit = 1U << (slot % 32);
-            if ((word.members & bit) == 0) return;
-            point = word.before + count_ones(word.members & (bit - 1)) - chunk.first_point;
-        }
+        if (!chunk.has_point(slot)) return;
+        const uint32_t point = chunk.point_of(slot);
         for (unsigned window = first_window; window < end_window; ++window) {
             const int32_t digit = scalars[slot].digit(windows, window);
             const auto magnitude = static_cast<uint32_t>(digit < 0 ? -digit : digit);
             const uint32_t bucket =
                 digit == 0 ? windows.first_bucket(end_window) : windows.first_bucket(window) + magnitude - 1;
             const uint32_t entry = (window - first_window) * chunk.points + point;
-            buckets[entry] = bucket - windows.first_bucket(first_window);
-            points[entry] = digit < 0 ? point | negate_point : point;
+            list.buckets[entry] = bucket - windows.first_bucket(first_window);
+            list.points[entry] = digit < 0 ? point | negate_point : point;
         }
     }
 };
 
-/// Entry i is a point of the key, as ListDigits named it.
+/// A thread for each slot of a chunk lists its point under bucket p - 1, where p has the slot's bit of each witness.
+struct ListPatterns {
+    static constexpr unsigned blocks_per_multiprocessor = 8;
+    /// A PoRep's partitions. Each one more doubles the buckets, which the host adds up.
+    static constexpr unsigned most_witnesses = 10;
+    std::array<const uint32_t*, most_witnesses> bits;
+    unsigned witnesses;
+    Chunk chunk;
+    BucketList list;
+
+    CUZK_INLINE void operator()(size_t thread) const {
+        const uint32_t slot = chunk.first_slot + static_cast<uint32_t>(thread);
+        if (!chunk.has_point(slot)) return;
+        uint32_t pattern = 0;
+        CUZK_UNROLL
+        for (unsigned i = 0; i < most_witnesses; ++i) {
+            if (i < witnesses) pattern |= (bits[i][slot / 32] >> (slot % 32) & 1) << i;
+        }
+        const uint32_t point = chunk.point_of(slot);
+        list.buckets[point] = (pattern != 0 ? pattern : 1U << witnesses) - 1;
+        list.points[point] = point;
+    }
+};
+
+/// Entry i is a point of the key, as a BucketList names it.
 template <class F>
 struct KeyTerms {
     const Affine<F>* points;
@@ -137,7 +173,6 @@ struct ReduceBuckets {
     Xyzz<F>* buckets;
     unsigned group_bits;
     unsigned fan_in;
-    bool weighted;  ///< Without it, W is not computed.
     Xyzz<F>* pairs;
     uint32_t pair_stride;
 
@@ -146,81 +181,23 @@ struct ReduceBuckets {
         const auto sum_of = [&](size_t g) -> Xyzz<F>& { return group[g << group_bits]; };
         // Working in memory keeps one point, not three, in registers. First the sums of all suffixes,
         for (unsigned g = fan_in - 1; g > 0; --g) add_to(sum_of(g - 1), sum_of(g));
-        if (weighted) {
-            // whose own sum, but for the whole, counts each S_g g times.
-            Xyzz<F>& weighted_sum = sum_of(1);
-            for (unsigned g = 2; g < fan_in; ++g) add_to(weighted_sum, sum_of(g));
-            if (group_bits != 0) {
-                shift_left(weighted_sum, group_bits);
-                for (unsigned g = 0; g < fan_in; ++g) add_to(weighted_sum, (&sum_of(g))[1]);
-            }
-            pairs[thread * pair_stride + 1] = weighted_sum;
+        // whose own sum, but for the whole, counts each S_g g times.
+        Xyzz<F>& weighted_sum = sum_of(1);
+        for (unsigned g = 2; g < fan_in; ++g) add_to(weighted_sum, sum_of(g));
+        if (group_bits != 0) {
+            shift_left(weighted_sum, group_bits);
+            for (unsigned g = 0; g < fan_in; ++g) add_to(weighted_sum, (&sum_of(g))[1]);
         }
+        pairs[thread * pair_stride + 1] = weighted_sum;
         pairs[thread * pair_stride] = sum_of(0);
     }
 
 private:
-    CUZK_CALLED static void add_to(Xyzz<F>& target, const Xyzz<F>& term) {
-        Xyzz<F> sum = target;
-        sum.add(term);
-        target = sum;
-    }
-
     CUZK_CALLED static void shift_left(Xyzz<F>& target, unsigned bits) {
         Xyzz<F> point = target;
         CUZK_KEEP_ROLLED
         for (unsigned i = 0; i < bits; ++i) point.twice();
         target = point;
-    }
-};
-
-/// Points of a chunk, counted from its first, in no order.
-struct PointList {
-    uint32_t* length;
-    uint32_t* points;
-};
-
-/// A thread for every few words of a chunk lists the points whose bits are set.
-struct ListChosen {
-    static constexpr unsigned blocks_per_multiprocessor = 8;
-    static constexpr uint32_t words_per_thread = 4;
-    const uint32_t* bits;
-    const SubsetWord* members;
-    Chunk chunk;  ///< Of whole words.
-    PointList list;
-
-    CUZK_INLINE void operator()(size_t thread) const {
-        const uint32_t begin = chunk.first_slot / 32 + static_cast<uint32_t>(thread) * words_per_thread;
-        const uint32_t end = std::min(begin + words_per_thread, (chunk.first_slot + chunk.slots) / 32);
-        uint32_t count = 0;
-        for (uint32_t i = begin; i < end; ++i) count += count_ones(members[i].members & bits[i]);
-        uint32_t* next = list.points + fetch_add(list.length, count);
-        for (uint32_t i = begin; i < end; ++i) {
-            const SubsetWord word = members[i];
-            for (uint32_t chosen = word.members & bits[i]; chosen != 0; chosen &= chosen - 1) {
-                const uint32_t below = ~chosen & (chosen - 1);
-                *next++ = word.before + count_ones(word.members & below) - chunk.first_point;
-            }
-        }
-    }
-};
-
-/// Each thread adds an equal share of the listed points to a running sum of its own.
-template <class F>
-struct AddListed {
-    static constexpr unsigned blocks_per_multiprocessor = Xyzz<F>::blocks_per_multiprocessor;
-    PointList list;
-    const Affine<F>* points;
-    uint32_t threads;
-    Xyzz<F>* sums;
-
-    CUZK_INLINE void operator()(size_t thread) const {
-        const uint32_t length = *list.length;
-        Xyzz<F> sum = sums[thread];
-        CUZK_KEEP_ROLLED
-        for (auto i = static_cast<uint32_t>(thread); i < length; i += threads)
-            sum.add(Affine<F>(points[list.points[i]]));
-        sums[thread] = sum;
     }
 };
 

@@ -86,4 +86,12 @@ private:
     }
 };
 
+/// For points in memory, where a kernel has too many additions to inline.
+template <class F>
+CUZK_CALLED void add_to(Xyzz<F>& target, const Xyzz<F>& term) {
+    Xyzz<F> sum = target;
+    sum.add(term);
+    target = sum;
+}
+
 }  // namespace cuzk::gpu

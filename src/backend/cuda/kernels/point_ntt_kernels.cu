@@ -4,6 +4,7 @@
 
 namespace cuzk::cuda {
 
+template struct Launcher<gpu::LiftPoints>;
 template struct Launcher<gpu::ListMultiples>;
 template struct Launcher<gpu::MultiplyPoints>;
 template struct Launcher<gpu::PointButterflies>;

@@ -16,6 +16,6 @@ template struct Launcher<gpu::WeighByDegree>;
 template struct Launcher<gpu::FinishQuotient>;
 template struct Launcher<gpu::SignScalars>;
 template struct Launcher<gpu::ListDigits>;
-template struct Launcher<gpu::ListChosen>;
+template struct Launcher<gpu::ListPatterns>;
 
 }  // namespace cuzk::cuda
