@@ -44,6 +44,7 @@ private:
                                                       : Partition::Phase::awaiting_verification);
                 if (!is_quotient_) member.job->short_of_room_since.erase(device_);
             }
+            if (is_quotient_) state().report_progress(*jobs().front());
             return;
         }
         for (const Member& member : members()) member.partition().enter(Partition::Phase::solved);
@@ -199,13 +200,14 @@ std::unique_ptr<Step> next_task(State& state, size_t device, bool urgent) {
 
         const StoredKey::Copy& copy = key->copies[device];
         const bool may_start = key->is_open() && copy.paused_until <= state.now();
-        const bool gathers = copy.footprint.streamed && !urgent;
-        Batch batch = batch_of(state, queue, device, gathers ? state.settings.max_batch_size : 1);
-        if (may_start && !batch.solved.empty() && (gathers || batch.awaiting_sums.empty()))
+        // A job's partitions share the additions of their sums. Several jobs share only the streaming.
+        const bool joins_jobs = copy.footprint.streamed && !urgent;
+        Batch batch = batch_of(state, queue, device, joins_jobs ? state.settings.max_batch_size : 1);
+        if (may_start && !batch.solved.empty())
             return std::make_unique<DeviceTask>(state, device, *key, Activity::Kind::quotient,
                                                 std::vector{batch.solved.front()});
         if (batch.awaiting_sums.empty()) continue;
-        if (gathers && may_start && (batch.has_solving || (batch.has_waiting && can_solve(state, urgent)))) {
+        if (may_start && (batch.has_solving || (batch.has_waiting && can_solve(state, urgent)))) {
             filling.push_back(key);
             continue;
         }

@@ -12,10 +12,6 @@ size_t first_in(const Job& job, Phase phase) {
     return std::ranges::find(job.partitions, phase, &Partition::phase) - job.partitions.begin();
 }
 
-void report_progress(State& state, const Job& job) {
-    state.outbox.post(state.outbox.observer().job_progress, job.id, job.count(Phase::done), job.partitions.size());
-}
-
 class Check final : public JobStep {
 public:
     Check(State& state, JobPointer job)
@@ -35,7 +31,7 @@ private:
         job_->memory.resize(input_->bytes);
         job_->partitions = std::vector<Partition>(input_->partitions);
         job_->input = std::move(input_);
-        report_progress(state(), *job_);
+        state().report_progress(*job_);
     }
 
     void run(const Pause& /*pause*/) override {
@@ -96,7 +92,6 @@ private:
         job_->verifying_key = key_.verifying_key();
         partition().proof = std::move(*proof_);
         partition().enter(Phase::done);
-        report_progress(state(), *job_);
         if (job_->count(Phase::done) == job_->partitions.size())
             state().jobs.finish(*job_, Outcome::completed, {}, state().now());
     }

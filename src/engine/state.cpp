@@ -136,6 +136,12 @@ void State::reload(StoredKey& key, std::string_view reason) {
     close(key, reason);
 }
 
+void State::report_progress(const Job& job) {
+    if (job.is_finished()) return;
+    outbox.post(outbox.observer().job_progress, job.id,
+                job.count(Partition::Phase::awaiting_sums, Partition::Phase::done), job.partitions.size());
+}
+
 void State::retire(size_t device, const std::string& reason) {
     if (std::exchange(devices[device].retired, true)) return;
     const std::string message = fmt::format("{} is retired: {}", devices[device].name(), reason);

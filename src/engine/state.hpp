@@ -61,6 +61,7 @@ struct State {
     /// Null if there is none.
     StandingOrder* standing_order(filecoin::CircuitId circuit);
 
+    void report_progress(const Job& job);
     void fail(Job& job, std::string error) { jobs.finish(job, Outcome::failed, std::move(error), now()); }
     /// Fails every job and preload that needs the circuit.
     void fail_circuit(filecoin::CircuitId circuit, const std::string& error);

@@ -29,7 +29,7 @@ struct Sums {
 struct Footprint {
     uint64_t host_bytes = 0;
     uint64_t card_bytes = 0;
-    /// Whether points cross to the card on every use, so that witnesses gain from sharing a call of `sums`.
+    /// Whether points cross to the card on every use, so that jobs gain from sharing a call of `sums`.
     bool streamed = false;
 };
 
@@ -48,7 +48,7 @@ public:
     /// and no error. A prepared key leaves the part in c to L.
     virtual G1 quotient(const r1cs::Witness& witness, const Task& task) = 0;
 
-    /// For each witness, in one pass over the key.
+    /// For each witness, in one pass over the key. On a card, ten cost little more than one.
     virtual std::vector<Sums> sums(std::span<const r1cs::Witness* const> witnesses, const Task& task) = 0;
 };
 

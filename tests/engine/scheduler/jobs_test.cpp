@@ -171,7 +171,6 @@ TEST(Order, TheCardGoesFromJobToJobWithoutAGap) {
     sim.prove_many(porep, "p", 3);
     const double first_end = sim.reply("p0").at;
     EXPECT_NEAR(sim.reply("p2").at - first_end, 20 * 1.2, 1e-6);
-    EXPECT_THAT(batch_sizes(sim), Each(1));
 }
 
 TEST(Order, WinningPostOvertakesAFullQueueMemoryAndCard) {
@@ -204,6 +203,17 @@ TEST(Order, WindowPostWaitsForItsKeyAndAtMostOnePartition) {
             EXPECT_TRUE(sim.is_proved("p9"));
         }
     }
+}
+
+TEST(Batches, AreWholeJobsOnAResidentKeyAndProgressShowsBeforeThem) {
+    Simulation sim({.settings = {.max_batch_size = 2}});
+    sim.prove_many(porep, "p", 2);
+    sim.run_until([&] { return sim.count(Work::sums) == 1; });
+    EXPECT_THAT(sim.progress["p0"], ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10));
+    sim.run_for(10 * 0.2 + 2.5 * 0.02);
+    EXPECT_EQ(sim.status().jobs.at(0).partitions_done, 2);
+    EXPECT_TRUE(sim.is_proved("p1"));
+    EXPECT_THAT(batch_sizes(sim), ElementsAre(10, 10));
 }
 
 TEST(Batches, QueuedJobsShareAPassOverAStreamedKeyAndNoneWaitsForCompany) {
@@ -261,11 +271,10 @@ TEST(Reports, HaveTheTrueFigures) {
     sim.run_for(10);
     sim.prove_many(porep, "p", 2);
     sim.prove(porep, "bad");
-    sim.run_for(21.3 + 2.5 * 1.2);
+    sim.run_for(21.3 + 2.5);
     const Status status = sim.status();
     EXPECT_EQ(status.devices[0].work->job_id, "p0");
     EXPECT_EQ(status.devices[0].work->partition, 2);
-    EXPECT_EQ(status.jobs.at(0).partitions_done, 2);
     const KindReport& kind = status.of(porep.kind);
     EXPECT_EQ(std::tuple(kind.pending, kind.running, kind.failed), std::tuple(1, 1, 1));
     EXPECT_EQ(std::tuple(status.keys.at(0).tier, status.keys.at(0).card_bytes, status.keys.at(0).users),
@@ -278,7 +287,7 @@ TEST(Reports, HaveTheTrueFigures) {
     EXPECT_NEAR(timings.key_load.count(), 21, 1e-6);
     EXPECT_NEAR(timings.synthesis.count(), 0.3 + 10 * 0.2, 1e-6);
     EXPECT_NEAR(timings.device.count(), 12, 1e-6) << "without the WinningPoSt that cut in";
-    EXPECT_NEAR(timings.total.count(), 21.3 + 12 + 0.06 + 0.02, 1e-6);
+    EXPECT_NEAR(timings.total.count(), 21.3 + 12 + 0.06 + 10 * 0.02, 1e-6);
 
     // The fake prover has no spans, so all its work is unaccounted. The engine knows the rest.
     std::vector<trace::Span> spans = sim.reply("p0").result.spans;
@@ -287,7 +296,7 @@ TEST(Reports, HaveTheTrueFigures) {
     for (const trace::Stage& stage : trace::stages(spans)) path[stage.name] = stage.critical.count();
     EXPECT_NEAR(path["key.compile"] + path["key.load"], 21, 1e-6);
     EXPECT_NEAR(path["yield"], 0.06, 1e-6);
-    EXPECT_NEAR(path["unaccounted"], 0.3 + 12 + 0.02, 1e-6);
+    EXPECT_NEAR(path["unaccounted"], 0.3 + 12 + 10 * 0.02, 1e-6);
     const std::vector<trace::Stage> second = trace::stages(sim.reply("p1").result.spans);
     EXPECT_GT(std::ranges::find(second, "queue", &trace::Stage::name)->critical, 11s);
 }

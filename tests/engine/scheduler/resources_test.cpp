@@ -160,7 +160,7 @@ TEST(Keys, LoadingOneDoesNotStallProofsOfAnother) {
     sim.preload(porep);
     sim.prove(snap, "first");
     sim.prove(porep, "second");
-    EXPECT_NEAR(sim.reply("second").result.timings.total.count(), 0.6 + 0.2 + 12 + 0.02, 1e-6);
+    EXPECT_NEAR(sim.reply("second").result.timings.total.count(), 0.6 + 0.2 + 12 + 10 * 0.02, 1e-6);
     EXPECT_TRUE(sim.is_proved("first"));
 }
 

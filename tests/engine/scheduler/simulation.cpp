@@ -12,6 +12,7 @@ Simulation::Simulation(const Machine& machine)
 
 engine::Observer Simulation::observer() {
     return {.log = [this](engine::LogLevel, const std::string& line) { log += line + "\n"; },
+            .job_progress = [this](const std::string& id, size_t done, size_t) { progress[id].push_back(done); },
             .job_finished = [this](const engine::Result& result) { finished.push_back(result.job_id); },
             .no_device_left = [this](const std::string& reason) { no_device_left.push_back(reason); }};
 }

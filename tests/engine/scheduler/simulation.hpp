@@ -54,7 +54,8 @@ private:
 
 public:
     std::map<std::string, Reply> replies;
-    std::vector<std::string> finished;  ///< Job ids, in order.
+    std::vector<std::string> finished;                    ///< Job ids, in order.
+    std::map<std::string, std::vector<size_t>> progress;  ///< By job id.
     std::string log;
     std::vector<std::string> no_device_left;
     FakeProver prover;
