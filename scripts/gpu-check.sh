@@ -6,7 +6,7 @@
 #   overtaking       50 WinningPoSts at random moments, sent to a daemon that has ten 32 GiB PoReps queued
 #   soak             2,000 small proofs of all kinds on two logical devices, a fifth of them given up
 #   prepare:ID       writes a test key to disk, prepares it into /dev/shm within 22 GiB of the card, and proves with it
-#   prepared:ID:N    cuzk bench ID with N together, under a plain test key and then one that is prepared from its trapdoor
+#   prepared:ID:N    cuzk bench ID with N together, under a test key that is prepared from its trapdoor, and then the plain one
 #   ID[:N[:LIMIT]]   cuzk bench ID, with one proof alone, then N together (0), under this --vram-limit
 #
 # Each benchmark leaves its figures, statement, proof and verifying key in a folder of OUT, for the reference verifier.
@@ -78,14 +78,15 @@ run() {
     prepare:*) prepare "${1#*:}" ;;
     prepared:*)
         IFS=: read -r _ id count <<<"$1"
-        bin/cuzk bench "$id" --repeat 1 --count "$count" --vary srs.prepared_keys=never,always --json "$out/prepared-$id.json"
+        bin/cuzk bench "$id" --repeat 1 --count "$count" --vary srs.prepared_keys=always,never \
+            --keep "$out/prepared-$id" --json "$out/prepared-$id.json"
         ;;
     tests) bin/gpu-tests --gtest_filter='-KeyPlans.*:EmulatedCard.*' ;;
     sanitizer)
         sanitize memcheck 'Sums/*:*Transforms.*:CudaBackend.*:RealCard.MakesTheKeys*-*Refuses*:*AnotherUser*' &&
             sanitize racecheck 'CudaBackend.ProvesWithAResidentKey' &&
             sanitize synccheck 'CudaBackend.ProvesWithAResidentKey' &&
-            sanitize initcheck 'CudaBackend.ProvesWithAResidentKey:CudaBackend.Streams*'
+            sanitize initcheck 'CudaBackend.ProvesWith*:CudaBackend.Streams*:PointTransforms.Multiply*'
         ;;
     overtaking) with_daemon overtaking ;;
     soak) with_daemon soak --set 'gpus.devices=[0,0]' ;;
