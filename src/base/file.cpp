@@ -57,14 +57,20 @@ std::string InputFile::read(uint64_t offset, size_t length) const {
 OutputFile::OutputFile(fs::path path, IfExists if_exists) : path_(std::move(path)), if_exists_(if_exists) {
     std::error_code ignored;
     if (if_exists_ == IfExists::fail && fs::exists(fs::symlink_status(path_, ignored))) fail("create", path_, EEXIST);
-    draft_ = path_.parent_path() / (".draft-" + to_hex(random_bytes()).substr(0, 16));
+    hidden_ = path_.parent_path() / (".draft-" + to_hex(random_bytes()).substr(0, 16));
+    descriptor_ = open((path_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    draft_ = fmt::format("/proc/self/fd/{}", descriptor_);
+    if (fs::exists(draft_, ignored)) return;
+
+    close(descriptor_);
+    draft_ = hidden_;
     descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0) fail("create", path_);
 }
 
 OutputFile::~OutputFile() {
     close(descriptor_);
-    unlink(draft_.c_str());
+    unlink(hidden_.c_str());
 }
 
 void OutputFile::write(ByteView bytes) {
@@ -77,8 +83,10 @@ void OutputFile::write(ByteView bytes) {
 
 void OutputFile::commit() {
     if (fsync(descriptor_) != 0) fail("write", path_);
+    if (draft_ != hidden_ && linkat(AT_FDCWD, draft_.c_str(), AT_FDCWD, hidden_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+        fail("create", path_);
     const int status =
-        if_exists_ == IfExists::replace ? rename(draft_.c_str(), path_.c_str()) : link(draft_.c_str(), path_.c_str());
+        if_exists_ == IfExists::replace ? rename(hidden_.c_str(), path_.c_str()) : link(hidden_.c_str(), path_.c_str());
     if (status != 0) fail("create", path_);
 }
 

@@ -26,7 +26,8 @@ private:
     uint64_t size_ = 0;
 };
 
-/// A file that appears under its name only once it is whole.
+/// A file that appears under its name only once it is whole. Until then it has no name, so that even a killed process
+/// leaves nothing; or, where the file system cannot do that, a hidden one.
 class OutputFile {
 public:
     enum class IfExists : uint8_t { fail, replace };
@@ -44,7 +45,7 @@ public:
 
 private:
     std::filesystem::path path_;
-    std::filesystem::path draft_;
+    std::filesystem::path hidden_, draft_;
     IfExists if_exists_;
     int descriptor_ = -1;
 };

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "backend/cpu/backend.hpp"
 #include "groth16/key_file.hpp"
 #include "groth16/test_key.hpp"
@@ -113,6 +116,20 @@ TEST(OutputFile, AppearsWholeOrNotAtAllAndNeverReplacesUnasked) {
     EXPECT_THAT([&] { late.commit(); }, fails_with("File exists"));
     EXPECT_EQ(read_file(folder / "key", 5), "first");
     EXPECT_THAT([&] { read_file(folder / "key", 4); }, fails_with("larger than the limit"));
+}
+
+TEST(OutputFile, HasNoNameThatAKilledProcessCouldLeaveBehind) {
+    const TemporaryFolder folder;
+    const int probe = open(folder.path().c_str(), O_TMPFILE | O_WRONLY, 0600);
+    if (probe < 0) GTEST_SKIP() << "this file system has no unnamed files";
+    close(probe);
+
+    OutputFile file(folder / "key", OutputFile::IfExists::replace);
+    file.write(as_bytes("whole"));
+    EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
+    EXPECT_EQ(InputFile(file.draft()).read(0, 5), "whole");
+    file.commit();
+    EXPECT_EQ(read_file(folder / "key", 5), "whole");
 }
 
 }  // namespace
