@@ -187,10 +187,25 @@ Batch batch_of(const State& state, std::span<const JobPointer> queue, size_t dev
     return batch;
 }
 
+/// Whoever waits for a key to go must not wait for its jobs' turn too.
+std::unique_ptr<Step> sums_on_closing_key(State& state, size_t device, bool urgent) {
+    for (StoredKey* key : state.keys.all()) {
+        if (key->is_open() || is_urgent(key->id.kind) != urgent) continue;
+        Batch begun;
+        for (const JobPointer& job : state.jobs.queue()) {
+            if (job->needs(key->id)) begun.add(state, job, device);
+        }
+        if (begun.awaiting_sums.empty()) continue;
+        return std::make_unique<DeviceTask>(state, device, *key, Activity::Kind::sums, std::move(begun.awaiting_sums));
+    }
+    return nullptr;
+}
+
 }  // namespace
 
 std::unique_ptr<Step> next_task(State& state, size_t device, bool urgent) {
     if (state.devices[device].retired) return nullptr;
+    if (std::unique_ptr<Step> sums = sums_on_closing_key(state, device, urgent)) return sums;
     std::vector<const StoredKey*> filling;  // Keys whose batch waits for a witness.
     for (std::span queue = state.jobs.queue(); !queue.empty(); queue = queue.subspan(1)) {
         const Job& job = *queue.front();
@@ -200,7 +215,7 @@ std::unique_ptr<Step> next_task(State& state, size_t device, bool urgent) {
 
         const StoredKey::Copy& copy = key->copies[device];
         const bool may_start = key->is_open() && copy.paused_until <= state.now();
-        // A job's partitions share the additions of their sums. Several jobs share only the streaming.
+        // A job's partitions share the additions of their sums over bits. Several jobs share only the streaming.
         const bool joins_jobs = copy.footprint.streamed && !urgent;
         Batch batch = batch_of(state, queue, device, joins_jobs ? state.settings.max_batch_size : 1);
         if (may_start && !batch.solved.empty())

@@ -21,8 +21,8 @@ struct Observer {
     std::function<void(LogLevel, const std::string& message)> log{};
     /// `done` of `total` points of a key have been read.
     std::function<void(filecoin::CircuitId, uint64_t done, uint64_t total)> key_progress{};
-    /// `done` of `total` partitions have their quotient, which is most of the work. Also called with 0, once the
-    /// request has passed its check.
+    /// `done` of a job's `total` steps have ended: a quotient for each partition, and then all the rest, whose end is
+    /// the job's. Also called with 0, once the request has passed its check.
     std::function<void(const std::string& job_id, size_t done, size_t total)> job_progress{};
     /// For each partition that a step serves, while its job is unfinished.
     std::function<void(const StepEvent&)> step{};

@@ -139,7 +139,7 @@ void State::reload(StoredKey& key, std::string_view reason) {
 void State::report_progress(const Job& job) {
     if (job.is_finished()) return;
     outbox.post(outbox.observer().job_progress, job.id,
-                job.count(Partition::Phase::awaiting_sums, Partition::Phase::done), job.partitions.size());
+                job.count(Partition::Phase::awaiting_sums, Partition::Phase::done), job.partitions.size() + 1);
 }
 
 void State::retire(size_t device, const std::string& reason) {

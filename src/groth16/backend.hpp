@@ -48,7 +48,7 @@ public:
     /// and no error. A prepared key leaves the part in c to L.
     virtual G1 quotient(const r1cs::Witness& witness, const Task& task) = 0;
 
-    /// For each witness, in one pass over the key. On a card, ten cost little more than one.
+    /// For each witness. On a card, they share one pass over the points of bits, and most of its additions.
     virtual std::vector<Sums> sums(std::span<const r1cs::Witness* const> witnesses, const Task& task) = 0;
 };
 

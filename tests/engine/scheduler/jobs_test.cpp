@@ -187,7 +187,7 @@ TEST(Order, WinningPostOvertakesAFullQueueMemoryAndCard) {
     EXPECT_GT(sim.status().of(porep.kind).running, 0);
 }
 
-TEST(Order, WindowPostWaitsForItsKeyAndAtMostOnePartition) {
+TEST(Order, WindowPostWaitsForItsKeyAQuotientAndAPass) {
     // Its key fits beside PoRep's; or displaces it from the host; or from the card. PoRep's is loaded, or loading.
     for (const Machine& machine : {Machine{}, Machine{{10 * gib}, 64 * gib}, Machine{{60 * gib}, 32 * gib}}) {
         for (const double moment : {5.0, 27.3}) {
@@ -203,6 +203,18 @@ TEST(Order, WindowPostWaitsForItsKeyAndAtMostOnePartition) {
             EXPECT_TRUE(sim.is_proved("p9"));
         }
     }
+}
+
+TEST(Order, WindowPostDoesNotWaitForTheJobsAheadOfTheKeyThatItDisplaces) {
+    // PoRep begins while the key of SnapDeals loads, and then stands behind those jobs with its sums still to do.
+    Simulation sim({.cards = {80 * gib}, .budget = 48 * gib});
+    sim.preload(porep);
+    sim.prove_many(snap, "s", 8);
+    sim.prove_many(porep, "p", 3);
+    sim.run_for(35);
+    sim.prove(wpost, "deadline");
+    EXPECT_LT(sim.reply("deadline").result.timings.total.count(), 21 + 10);
+    for (const char* text : {"deadline", "s7", "p2"}) EXPECT_TRUE(sim.is_proved(text));
 }
 
 TEST(Batches, AreWholeJobsOnAResidentKeyAndProgressShowsBeforeThem) {

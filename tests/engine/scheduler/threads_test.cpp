@@ -123,7 +123,7 @@ TEST_F(Threads, CallbacksReportProgressAndMayCallTheEngineOrThrow) {
         EXPECT_EQ(second.get().outcome, Outcome::completed);
     }
     EXPECT_EQ(key, (decltype(key){{1, 3}, {2, 3}, {3, 3}}));
-    EXPECT_EQ(job, (decltype(job){{0, 1}, {1, 1}, {0, 1}, {1, 1}}));
+    EXPECT_EQ(job, (decltype(job){{0, 2}, {1, 2}, {0, 2}, {1, 2}}));
     EXPECT_THAT(log, testing::HasSubstr("a callback failed: careless"));
 }
 
