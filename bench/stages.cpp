@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <atomic>
-#include <ranges>
 
 #include "backend/cuda/msm.hpp"
 #include "backend/cuda/ntt.hpp"
@@ -165,17 +164,26 @@ void count_empty_rows(const filecoin::Request& request) {
     const r1cs::Circuit circuit = filecoin::compile(circuit_of(checked.statement));
     const r1cs::Witness witness = r1cs::solve(circuit, checked.advice[0]);
     std::atomic<size_t> empty = 0;
+    std::atomic<size_t> zero_bits = 0;  // Rows (1 - x)·x = 0 with x = 0.
     parallel_for(circuit.instances.size(), 16, [&](size_t i) {
+        using r1cs::Side;
+        const r1cs::Template& shape = circuit.template_of(circuit.instances[i]);
         r1cs::Frame frame;
         frame.load(circuit, circuit.instances[i], witness);
-        empty += std::ranges::count_if(
-            std::views::iota(0U, circuit.template_of(circuit.instances[i]).rows()), [&](uint32_t row) {
-                return frame.evaluate(row, r1cs::Side::b).is_zero() && frame.evaluate(row, r1cs::Side::a).is_zero();
-            });
+        for (uint32_t row = 0; row < shape.rows(); ++row) {
+            if (!frame.evaluate(row, Side::b).is_zero()) continue;
+            const auto terms = [&](Side side) { return shape.side(row, side).size(); };
+            if (frame.evaluate(row, Side::a).is_zero()) {
+                ++empty;
+            } else if (terms(Side::a) == 2 && terms(Side::b) == 1 && terms(Side::c) == 0) {
+                ++zero_bits;
+            }
+        }
     });
     const auto n = static_cast<double>(circuit.domain().size());
-    fmt::println(R"({{"circuit":"{}","padding":{:.4f},"other_empty_rows":{:.4f}}})",
-                 circuit_of(checked.statement).name(), 1 - circuit.rows / n, static_cast<double>(empty) / n);
+    fmt::println(R"({{"circuit":"{}","padding":{:.4f},"other_empty_rows":{:.4f},"rows_of_zero_bits":{:.4f}}})",
+                 circuit_of(checked.statement).name(), 1 - circuit.rows / n, static_cast<double>(empty) / n,
+                 static_cast<double>(zero_bits) / n);
 }
 
 /// From C1.json, MINER_ID and SECTOR_NUMBER.
