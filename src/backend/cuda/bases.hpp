@@ -24,8 +24,13 @@ struct Bases {
     size_t count() const { return members != nullptr ? members->size() : slots; }
 };
 
+/// What `for_each_chunk` takes from the arena, for chunks of at most so many points.
+constexpr size_t chunk_buffer_bytes(size_t points, size_t point_bytes, bool streamed) {
+    return streamed ? 2 * Arena::padded(points * point_bytes) : 0;
+}
+
 /// Calls `use` for each chunk that has points, which are on the card for all that it queues. If they are streamed,
-/// the next chunk is uploaded meanwhile, and the arena must have room for two.
+/// the next chunk is uploaded meanwhile.
 void for_each_chunk(Work& work, Arena arena, const Bases& bases, size_t point_bytes, size_t chunk_slots,
                     const std::function<void(const gpu::Chunk&, const std::byte* points)>& use);
 

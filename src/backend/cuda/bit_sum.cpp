@@ -29,8 +29,7 @@ std::vector<Group> groups_of(size_t witnesses) {
 }
 
 size_t chunk_bytes(size_t slots, size_t point_bytes, bool streamed, uint32_t multiprocessors) {
-    return bucket_adder_bytes(slots, point_bytes, multiprocessors) +
-           (streamed ? 2 * Arena::padded(slots * point_bytes) : 0);
+    return bucket_adder_bytes(slots, point_bytes, multiprocessors) + chunk_buffer_bytes(slots, point_bytes, streamed);
 }
 
 size_t chunk_slots_within(size_t bytes, const Bases& bases, size_t point_bytes, uint32_t multiprocessors) {

@@ -34,8 +34,7 @@ size_t MsmPlan::bytes(const MsmProblem& problem) const {
     return Arena::padded(windows.buckets() * sum_bytes) +
            Arena::padded(2 * sum_bytes * windows.first_unit(windows.count)) +
            bucket_adder_bytes(entries(problem), problem.point_bytes, problem.multiprocessors) +
-           (problem.streamed ? 2 * Arena::padded(std::min<size_t>(chunk_slots, problem.points) * problem.point_bytes)
-                             : 0);
+           chunk_buffer_bytes(std::min<size_t>(chunk_slots, problem.points), problem.point_bytes, problem.streamed);
 }
 
 double MsmPlan::cost(const MsmProblem& problem) const {

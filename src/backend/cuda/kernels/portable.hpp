@@ -33,7 +33,6 @@ inline constexpr unsigned block_threads = 128;
 
 CUZK_INLINE uint32_t count_ones(uint32_t word) { return __popc(word); }
 CUZK_INLINE uint32_t reversed(uint32_t word) { return __brev(word); }
-CUZK_INLINE uint32_t fetch_add(uint32_t* counter, uint32_t amount) { return atomicAdd(counter, amount); }
 
 /// Additions or subtractions that pass a carry from each to the next. The card has one carry flag, so two chains must
 /// not interleave. `started_` is known at compile time once loops are unrolled.
@@ -88,10 +87,6 @@ CUZK_INLINE uint32_t reversed(uint32_t word) {
     uint32_t result = 0;
     for (unsigned bit = 0; bit < 32; ++bit) result = result << 1 | (word >> bit & 1);
     return result;
-}
-
-CUZK_INLINE uint32_t fetch_add(uint32_t* counter, uint32_t amount) {
-    return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
 }
 
 class Chain {
