@@ -10,8 +10,10 @@
 #   reloading        three reloads within 9 GiB of the card, under 32 GiB PoReps and a WinningPoSt every two seconds.
 #                    No call may fail, and no WinningPoSt take over 1 s. reloading:2k rehearses it on the CPU
 #   first-proof      the time from starting a daemon to its first PoRep, with the file of setup:porep-32g in the page cache
-#   small-host:ID    a daemon within 9 GiB of the card and 16 GiB of the host, page cache included, with the file of
-#                    setup:ID on disk: one job alone, four together beside WinningPoSts, and what it holds when idle
+#   small-host:ID[:N]
+#                    a daemon within 9 GiB of the card and 16 GiB of the host, page cache included, with the file of
+#                    setup:ID on disk: one job alone and then N together (0), each time beside WinningPoSts
+#   idle             what a daemon within 9 GiB of the card still holds after a proof under each key that setup wrote
 #   soak             2,000 small proofs of all kinds on two logical devices, a fifth of them given up
 #   front-ends       one 32 GiB PoRep each through gRPC, the Damocles processor and the Lotus worker, under the key of
 #                    setup:porep-32g. It needs bin/lotus-miner-mock, which `make conformance` builds
@@ -133,15 +135,21 @@ first_proof() {
 
 prove_first() { prove_sample "first-proof-$limit" && echo "from the start: $(((${EPOCHREALTIME/./} - started) / 1000)) ms"; }
 
+beside_winning_posts() {
+    bin/cuzk bench --addr "$address" "${key[@]}" winning-32g,count=30,pause=700ms &
+    local posts=$!
+    "$@" && wait $posts
+}
+
 from_disk() {
-    prove_sample "alone-$id" &&
-        bin/cuzk bench --addr "$address" "${key[@]}" --json "$out/small-host-$id.json" "$id,count=4,queued=4" \
-            winning-32g,background,pause=1s &&
-        sleep 7 && grep --extended-regexp 'Rss|VmLck|VmPin' "/proc/$daemon/status" && bin/cuzk status --addr "$address"
+    bin/cuzk preload winning-32g --addr "$address" && beside_winning_posts prove_sample "alone-$id" || return
+    ((${count:-0} == 0)) || bin/cuzk bench --addr "$address" "${key[@]}" --json "$out/small-host-$id.json" \
+        "$id,count=$count,queued=$count" winning-32g,background,pause=700ms
 }
 
 small_host() {
-    local id=$1 group=/sys/fs/cgroup/cuzk-check file
+    local id count group=/sys/fs/cgroup/cuzk-check file
+    IFS=: read -r id count <<<"$1"
     [[ -e $keys/winning-32g.written ]] || setup winning-32g
     choose_key "$id"
     file=$keys/$(bin/cuzk params list "$id" --params "$keys" | awk 'END { print $NF }')
@@ -152,6 +160,21 @@ small_host() {
     # shellcheck disable=SC2016 # The inner shell joins the group, and then becomes the daemon.
     local launcher=(sh -c 'echo $$ >"$0/cgroup.procs" && exec "$@"' "$group")
     with_daemon from_disk "${key[@]}" --vram-limit 9GiB && rm "$out/sample.json"
+}
+
+pinned_on_this_machine() {
+    awk '/^nr_foll_pin_acquired/ { n += $2 } /^nr_foll_pin_released/ { n -= $2 } END { print "pinned:", n * 4, "kB" }' /proc/vmstat
+}
+
+idle() {
+    local written id
+    for written in "$keys"/*.written; do
+        id=$(basename "$written" .written)
+        bin/cuzk sample "$id" -o "$out/sample.json" && prove_sample "idle-$id" && pinned_on_this_machine || return
+    done
+    rm "$out/sample.json"
+    sleep 7
+    echo "idle:" && grep Rss "/proc/$daemon/status" && pinned_on_this_machine && bin/cuzk status --addr "$address"
 }
 
 # member NAME FILE   prints the bytes of a JSON member that is in base64.
@@ -248,6 +271,7 @@ run() {
         ;;
     first-proof) first_proof ;;
     small-host:*) small_host "${1#*:}" ;;
+    idle) with_daemon idle "${key_files[@]}" --test-keys --vram-limit 9GiB ;;
     front-ends) front_ends ;;
     non-interactive:*) non_interactive "${1#*:}" ;;
     aggregate:*) aggregate "${1#*:}" ;;
