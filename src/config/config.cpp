@@ -247,6 +247,7 @@ constexpr auto rules = std::to_array<SettingRule>({
 
     {"diagnosis.msm_window", strict, [](C c, V v) { c.devices.handicaps.widest_window = widest_window(v); }},
     {"diagnosis.pin_keys", strict, [](C c, V v) { c.devices.handicaps.unpinned = !v.flag(); }},
+    {"diagnosis.pin_files", strict, [](C c, V v) { c.devices.handicaps.unpinned_files = !v.flag(); }},
 });
 
 const SettingRule* find_rule(std::string_view name) {

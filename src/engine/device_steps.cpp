@@ -7,8 +7,9 @@
 namespace cuzk::engine {
 namespace {
 
-/// By default so many jobs share a pass over a key that comes from disk.
+/// By default so many jobs share a pass over a key that comes from disk, and over one that comes from host memory.
 constexpr size_t jobs_for_a_pass_from_disk = 8;
+constexpr size_t jobs_for_a_pass_from_memory = 4;
 
 /// Computes the quotient of its one member, or the sums of all its members in one pass.
 class DeviceTask final : public JobStep {
@@ -249,12 +250,16 @@ Batch batch_of(const State& state, std::span<const JobPointer> queue, size_t dev
     return batch;
 }
 
-/// Returns how many jobs may share a pass. A job's own partitions share the additions of their sums over bits, but
-/// several jobs share only the streaming, and the first of them waits for the last.
-size_t jobs_for_a_pass(const State& state, const groth16::Footprint& key) {
-    if (key.streamed_rest == 0) return 1;
-    const bool comes_from_disk = key.streamed_h + key.streamed_rest > state.budget.cache_room();
-    return state.settings.max_batch_size.value_or(comes_from_disk ? jobs_for_a_pass_from_disk : 1);
+/// Returns how many jobs may share a pass, from the first of `queue` on. A job's own partitions share the additions of
+/// their sums over bits, but several jobs share only the streaming, and the first of them waits for the last.
+size_t jobs_for_a_pass(const State& state, const groth16::Footprint& key, std::span<const JobPointer> queue) {
+    const filecoin::ProofKind kind = queue.front()->kind;
+    if (key.streamed_rest == 0 || is_urgent(kind)) return 1;
+    if (state.settings.max_batch_size) return *state.settings.max_batch_size;
+    if (key.streamed_h + key.streamed_rest > state.budget.cache_room()) return jobs_for_a_pass_from_disk;
+    if (is_post(kind)) return 1;
+    // The last job stays out, and keeps the card busy while the callers of the others send their next requests.
+    return std::clamp<size_t>(queue.size() - 1, 1, jobs_for_a_pass_from_memory);
 }
 
 /// Finishes partitions on a closing key first, so that the key can be dropped sooner.
@@ -285,7 +290,7 @@ std::unique_ptr<Step> next_task(State& state, size_t device, bool urgent) {
 
         const StoredKey::Copy& copy = key->copies[device];
         if (!key->is_open() || state.now() < copy.paused_until) continue;
-        Batch batch = batch_of(state, queue, device, urgent ? 1 : jobs_for_a_pass(state, copy.key->footprint()));
+        Batch batch = batch_of(state, queue, device, jobs_for_a_pass(state, copy.key->footprint(), queue));
         if (!batch.solved.empty() && !batch.is_full)
             return std::make_unique<DeviceTask>(state, device, *key, Activity::Kind::quotient,
                                                 std::vector{batch.solved.front()});

@@ -54,7 +54,7 @@ struct Settings {
     std::optional<std::chrono::milliseconds> hang_timeout = std::chrono::minutes(5);
 
     /// How many jobs that are already queued may share one pass over a streamed key. If empty, eight where the key
-    /// is too large for the budget and so comes from disk, and otherwise one.
+    /// is too large for the budget and so comes from disk, and otherwise up to four sealing jobs.
     std::optional<size_t> max_batch_size{};
     /// The most unfinished jobs of each kind. Memory may set a lower bound.
     size_t max_queued_jobs = 256;

@@ -88,19 +88,30 @@ TEST_F(EmulatedCards, AThreadThatHasSelectedNoCardMayDropAKey) {
     }
 }
 
-TEST_F(EmulatedCards, AKeyIsCopiedWithAWarningWhereItsFileOrNothingAtAllCanBePinned) {
-    for (const uint64_t can_pin : {UINT64_MAX, uint64_t{0}}) {
-        const emulator::NoReadOnlyPins no_files;
-        const emulator::PinLimit limit(can_pin);
-        const auto backend = open_small(1);
-        ProvingKey key(*backend, points_in_a_file());
-        testing::internal::CaptureStderr();
-        warm(key);
-        EXPECT_EQ(key.placed().footprint().pinned_bytes, 0U);
-        EXPECT_TRUE(proves(key));
-        EXPECT_THAT(testing::internal::GetCapturedStderr(),
-                    testing::HasSubstr("key.params is not pinned, so the processor copies it to the card"));
-    }
+TEST_F(EmulatedCards, AKeyIsCopiedWithAWarningWhereNothingCanBePinned) {
+    const emulator::PinLimit limit(0);
+    const auto backend = open_small(1);
+    ProvingKey key(*backend, points_in_a_file());
+    testing::internal::CaptureStderr();
+    warm(key);
+    EXPECT_EQ(key.placed().footprint().pinned_bytes, 0U);
+    EXPECT_TRUE(proves(key));
+    EXPECT_THAT(testing::internal::GetCapturedStderr(),
+                testing::HasSubstr("key.params is not pinned, so the processor copies it to the card"));
+}
+
+TEST_F(EmulatedCards, ACopyOfHAloneIsPinnedWhereNoFileCanBeUntilTheCardIsIdle) {
+    const emulator::NoReadOnlyPins no_files;
+    const auto backend = open_small(1);
+    ProvingKey key(*backend, points_in_a_file());
+    warm(key);
+    const groth16::Footprint footprint = key.placed().footprint();
+    ASSERT_NE(footprint.streamed_h, 0U);
+    EXPECT_THAT(footprint.pinned_bytes,
+                testing::AllOf(testing::Ge(footprint.streamed_h), testing::Lt(footprint.streamed_h + (1 << 16))));
+    EXPECT_TRUE(proves(key));
+    backend->trim();
+    EXPECT_EQ(key.placed().footprint().pinned_bytes, 0U);
 }
 
 TEST_F(EmulatedCards, AKeyGivesUpTheCardToOneThatWillBeReadAgainOrToOtherUsers) {

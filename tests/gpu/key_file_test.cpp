@@ -76,6 +76,16 @@ TEST_P(KeyInFiles, ProvesByCopyingAndThenFromPinnedPagesUntilTheCardIsIdle) {
     EXPECT_EQ(key.placed().footprint().pinned_bytes, 0U);
 }
 
+TEST_P(KeyInFiles, ProvesByACopyOfHWhereFilesAreNotPinned) {
+    const auto backend = cuda::open_backend(
+        {.vram_limit = card->properties().context_bytes + 64 * mib, .handicaps = {.unpinned_files = true}});
+    ProvingKey key(*backend, small.circuit, source());
+    for (int pass = 0; pass < 2; ++pass) EXPECT_TRUE(proves(key, Reuse::everything));
+    const groth16::Footprint footprint = key.placed().footprint();
+    EXPECT_GE(footprint.pinned_bytes, footprint.streamed_h);
+    EXPECT_LT(footprint.pinned_bytes, footprint.streamed_h + footprint.streamed_rest);
+}
+
 TEST_P(KeyInFiles, NeedsItsFilesNoMoreOnceItIsOnTheCard) {
     const auto backend = open_card(/*streams=*/false);
     ProvingKey key(*backend, small.circuit, source());
@@ -166,7 +176,8 @@ protected:
         LargeArray<uint64_t> words((start + bytes) / 8 + 1);
         for (size_t i = 0; i < words.size(); ++i) words[i] = i;
         write_file(folder / name, ByteView(reinterpret_cast<const uint8_t*>(words.data()), words.span().size_bytes()));
-        return cuda::Feed::of(groth16::file_medium(folder / name, groth16::FileKind::plain), start, bytes, kept_ready);
+        return cuda::Feed::of(groth16::file_medium(folder / name, groth16::FileKind::plain), start, bytes,
+                              {kept_ready});
     }
 
     /// Returns whether the card received the file's bytes.

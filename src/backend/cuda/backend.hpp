@@ -15,6 +15,8 @@ struct Handicaps {
     unsigned widest_window = 255;
     /// Whether no key is pinned, so that the processor copies all that is streamed.
     bool unpinned = false;
+    /// Whether the card acts like one that cannot pin the pages of a file.
+    bool unpinned_files = false;
 };
 
 struct Options {

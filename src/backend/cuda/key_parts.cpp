@@ -10,13 +10,15 @@ using groth16::Region;
 std::vector<PointFeed> feeds_of(const groth16::KeyPoints& points, Part part, bool kept_ready) {
     const groth16::Query query = query_of(part);
     std::vector<groth16::PointList> lists = points.lists(query);
-    if (part == Part::h) return {{lists.front(), KindOrder(Region::stored_fields), kept_ready}};
+    // A job reads H once for each partition, which repays a copy. It reads the other parts once.
+    const FeedPolicy policy{.kept_ready = kept_ready, .may_copy = part == Part::h};
+    if (part == Part::h) return {{lists.front(), KindOrder(Region::stored_fields), policy}};
     if (is_sorted_by_kind(points.form(), query)) {
-        return {{lists.front(), KindOrder(Region::bits), kept_ready},
-                {lists.back(), KindOrder(Region::stored_fields), kept_ready}};
+        return {{lists.front(), KindOrder(Region::bits), policy},
+                {lists.back(), KindOrder(Region::stored_fields), policy}};
     }
     return {{lists.front().after(public_point_count(points.circuit(), query)),
-             KindOrder(points.circuit(), selection(points.circuit(), query)), kept_ready}};
+             KindOrder(points.circuit(), selection(points.circuit(), query)), policy}};
 }
 
 }  // namespace

@@ -258,6 +258,18 @@ TEST(Batches, QueuedJobsShareAPassOverAStreamedKeyAndNoneWaitsForCompany) {
     EXPECT_THAT(sim.reply("p1").result.spans, testing::Contains(testing::Field(&trace::Span::detail, "partitions=20")));
 }
 
+TEST(Batches, FromHostMemoryHaveUpToFourSealingJobsAndLeaveOneBehindToKeepTheCardBusy) {
+    const auto sizes_for = [](filecoin::CircuitId circuit, int jobs) {
+        Simulation sim({.cards = {10 * gib}});
+        sim.prove_many(circuit, "job", jobs);
+        sim.run_until_idle();
+        return batch_sizes(sim);
+    };
+    EXPECT_THAT(sizes_for(porep, 2), ElementsAre(10, 10));
+    EXPECT_THAT(sizes_for(porep, 8), ElementsAre(40, 30, 10));
+    EXPECT_THAT(sizes_for(wpost, 3), ElementsAre(1, 1, 1));
+}
+
 TEST(Batches, AreCutShortWhenTheirWitnessesFillTheirShare) {
     Simulation sim({.cards = {10 * gib}, .budget = 64 * gib, .settings = {.max_batch_size = 8}});
     sim.prove_many(wpost, "w", 8);

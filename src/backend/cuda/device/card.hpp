@@ -53,6 +53,7 @@ public:
 
     const CardProperties& properties() const { return properties_; }
     int ordinal() const { return options_.ordinal; }
+    const Options& options() const { return options_; }
     const Handicaps& handicaps() const { return options_.handicaps; }
     const std::shared_ptr<StagingPool>& staging() const { return staging_; }
     groth16::DeviceStatus status() const;

@@ -31,13 +31,30 @@ std::vector<std::shared_ptr<Feed>> all_feeds() {
     return feeds;
 }
 
+std::shared_ptr<const Pinned> pin_in_place(const Options& card, const groth16::Medium& medium, uint64_t start,
+                                           size_t bytes) {
+    if (medium.is_file() && card.handicaps.unpinned_files) throw OutOfHostMemory("diagnosis.pin_files is false");
+    std::shared_ptr<const uint8_t> mapped = medium.map(start, bytes);
+    if (!mapped) throw OutOfHostMemory("it cannot be mapped");
+    return std::make_shared<const Pinned>(card.ordinal, std::move(mapped), bytes,
+                                          medium.is_file() ? Access::read_only : Access::read_write);
+}
+
+std::shared_ptr<const Pinned> pin_a_copy(const Options& card, const groth16::Medium& medium, uint64_t start,
+                                         size_t bytes) {
+    const auto copy = std::make_shared<LargeArray<uint8_t>>(bytes);
+    medium.read(start, copy->span());
+    return std::make_shared<const Pinned>(card.ordinal, std::shared_ptr<const uint8_t>(copy, copy->data()), bytes,
+                                          Access::read_write);
+}
+
 }  // namespace
 
-Feed::Feed(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint64_t bytes, bool kept_ready)
+Feed::Feed(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint64_t bytes, FeedPolicy policy)
     : medium_(std::move(medium)),
       begin_(offset),
       end_(offset + bytes),
-      kept_ready_(kept_ready),
+      policy_(policy),
       windows_(divide_up(end_, window_bytes) - begin_ / window_bytes) {}
 
 Feed::~Feed() {
@@ -47,11 +64,11 @@ Feed::~Feed() {
 }
 
 std::shared_ptr<Feed> Feed::of(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint64_t bytes,
-                               bool kept_ready) {
+                               FeedPolicy policy) {
     for (const std::shared_ptr<Feed>& feed : all_feeds()) {
         if (feed->medium_ == medium && feed->begin_ == offset && feed->end_ == offset + bytes) return feed;
     }
-    std::shared_ptr<Feed> feed(new Feed(std::move(medium), offset, bytes, kept_ready));
+    std::shared_ptr<Feed> feed(new Feed(std::move(medium), offset, bytes, policy));
     const std::scoped_lock lock(registry().mutex);
     registry().feeds.push_back(feed);
     return feed;
@@ -81,8 +98,8 @@ void Feed::unpin_idle(const Card& card, const std::function<void()>& pause) {
         const auto is_idle = [&] {
             const std::scoped_lock lock(registry().mutex);
             if (feed->last_user_ != &card) return false;
-            feed->cannot_pin_ = false;  // The next use tries again.
-            return feed->medium_->is_file() && !feed->kept_ready_;
+            feed->cannot_pin_ = feed->pins_copies_ = false;  // The next use tries again.
+            return feed->medium_->is_file() && !feed->policy_.kept_ready;
         };
         while (is_idle() && feed->unpin_one()) pause();
     }
@@ -108,14 +125,11 @@ std::shared_ptr<const Pinned> Feed::use_window(const Card& card, uint64_t offset
     return window_at(offset).pages;
 }
 
-void Feed::pin_window(int ordinal, uint64_t offset, uint64_t limit) {
+void Feed::pin_window(const Options& card, uint64_t offset, uint64_t limit) {
     if (!claim(offset, limit)) return;
     const size_t bytes = window_end(offset) - window_start(offset);
     try {
-        std::shared_ptr<const uint8_t> mapped = medium_->map(window_start(offset), bytes);
-        if (!mapped) throw OutOfHostMemory("it cannot be mapped");
-        auto pages = std::make_shared<const Pinned>(ordinal, std::move(mapped), bytes,
-                                                    medium_->is_file() ? Access::read_only : Access::read_write);
+        std::shared_ptr<const Pinned> pages = pin_pages(card, window_start(offset), bytes);
         const std::scoped_lock lock(registry().mutex);
         window_at(offset).pages = std::move(pages);
     } catch (const std::runtime_error& error) {  // If the card is lost, the task's next call will say so.
@@ -128,6 +142,17 @@ void Feed::pin_window(int ordinal, uint64_t offset, uint64_t limit) {
         log::warning("a part of {} is not pinned, so the processor copies it to the card, which is slower: {}",
                      medium_->name(), error.what());
     }
+}
+
+std::shared_ptr<const Pinned> Feed::pin_pages(const Options& card, uint64_t start, size_t bytes) {
+    if (!pins_copies_) try {
+            return pin_in_place(card, *medium_, start, bytes);
+        } catch (const std::runtime_error& error) {
+            if (!policy_.may_copy || !medium_->is_file()) throw;
+            if (!pins_copies_.exchange(true))
+                log::info("{} cannot be pinned, so a copy of its H is: {}", medium_->name(), error.what());
+        }
+    return pin_a_copy(card, *medium_, start, bytes);
 }
 
 void Feed::note_stall(std::weak_ptr<const void> readers) {

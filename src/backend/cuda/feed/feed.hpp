@@ -2,9 +2,19 @@
 // windows that pay most are mapped and pinned, so that they cross to a card with no copy on the host.
 #pragma once
 
+#include <atomic>
+
 #include "backend/cuda/device/card.hpp"
 
 namespace cuzk::cuda {
+
+/// How much host memory a feed deserves.
+struct FeedPolicy {
+    /// `Feed::unpin_idle` leaves the feed alone.
+    bool kept_ready = false;
+    /// Where the file's own pages cannot be pinned, the feed pins copies of them.
+    bool may_copy = false;
+};
 
 /// A range of a medium that cards read again and again, and its windows that are pinned. All cards of the process share
 /// one Feed for each range. Any thread may call it.
@@ -13,9 +23,9 @@ public:
     /// Windows end at multiples of this. The driver serves no other thread while it pins one, for about a millisecond.
     static constexpr uint64_t window_bytes = uint64_t{32} << 20;
 
-    /// Returns the process's feed of this range. With `kept_ready`, `unpin_idle` leaves it alone.
+    /// Returns the process's feed of this range.
     static std::shared_ptr<Feed> of(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint64_t bytes,
-                                    bool kept_ready = false);
+                                    FeedPolicy policy = {});
 
     /// Unpins the files' windows that were used longest ago, until `favourite` could be pinned whole within the limit.
     /// The favourite may be null, and loses windows only if it exceeds the limit alone.
@@ -38,7 +48,7 @@ public:
     std::shared_ptr<const Pinned> use_window(const Card& card, uint64_t offset);
     /// Pins the window, unless it is a file's and the process would then have more than `limit` bytes of files pinned.
     /// It may wait for the disk. If pinning fails, the feed logs a warning and stops trying.
-    void pin_window(int ordinal, uint64_t offset, uint64_t limit);
+    void pin_window(const Options& card, uint64_t offset, uint64_t limit);
 
     /// Notes that threads are stuck in reads of the medium for as long as `readers` lives.
     void note_stall(std::weak_ptr<const void> readers);
@@ -51,16 +61,18 @@ private:
         bool is_claimed = false;  ///< The window is pinned, or a thread is pinning it.
     };
 
-    Feed(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint64_t bytes, bool kept_ready);
+    Feed(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint64_t bytes, FeedPolicy policy);
     Window& window_at(uint64_t offset) { return windows_.at(offset / window_bytes - begin_ / window_bytes); }
     bool claim(uint64_t offset, uint64_t limit);
+    std::shared_ptr<const Pinned> pin_pages(const Options& card, uint64_t start, size_t bytes);
     void count(int64_t bytes);
     /// Unpins the last window that is pinned. Returns false if there is none.
     bool unpin_one();
 
     const std::shared_ptr<const groth16::Medium> medium_;
     const uint64_t begin_, end_;
-    const bool kept_ready_;
+    const FeedPolicy policy_;
+    std::atomic<bool> pins_copies_ = false;
 
     // One mutex guards these members of all feeds.
     std::vector<Window> windows_;

@@ -31,10 +31,10 @@ gpu::Fp r_squared() {
 
 }  // namespace
 
-PointFeed::PointFeed(groth16::PointList points, KindOrder kinds, bool kept_ready)
+PointFeed::PointFeed(groth16::PointList points, KindOrder kinds, FeedPolicy policy)
     : list(std::move(points)),
       order(std::move(kinds)),
-      bytes(Feed::of(list.medium, list.offset, list.bytes_of(0, list.count), kept_ready)) {}
+      bytes(Feed::of(list.medium, list.offset, list.bytes_of(0, list.count), policy)) {}
 
 Inflow::Inflow(Work& work, Arena& arena, const PointFeed& points, uint64_t limit)
     : feed(&points), jumps(work.upload<gpu::Jump>(arena, points.order.jumps())), pin_limit(limit) {}

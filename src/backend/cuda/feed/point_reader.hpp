@@ -12,7 +12,7 @@ using OnCard = std::conditional_t<std::is_same_v<F, Fp>, gpu::Fp, gpu::Fp2>;
 
 /// A list of points, with all that a card needs to read it.
 struct PointFeed {
-    PointFeed(groth16::PointList points, KindOrder kinds, bool kept_ready = false);
+    PointFeed(groth16::PointList points, KindOrder kinds, FeedPolicy policy = {});
 
     groth16::PointList list;
     KindOrder order;

@@ -18,8 +18,7 @@ constexpr std::chrono::milliseconds wait_for_readers{50};
 class Upload::Reading {
 public:
     Reading(Work& work, std::shared_ptr<Feed> feed, const Order& order, Event& done)
-        : ordinal_(work.card().ordinal()),
-          may_pin_(!work.card().handicaps().unpinned),
+        : card_(work.card().options()),
           staging_(work.card().staging()),
           feed_(std::move(feed)),
           order_(order),
@@ -36,7 +35,7 @@ public:
     /// The life of one reader.
     void serve() {
         try {
-            use_card(ordinal_);
+            use_card(card_.ordinal);
             staging_->lend([&](Staging& staging) {
                 while (const std::optional<Run> run = next_run()) copy(*run, staging);
             });
@@ -87,8 +86,8 @@ private:
             ++buffers_sent_;
         }
         // The window has just been read, so pinning it keeps the driver from waiting for the disk.
-        if (may_pin_ && run.end == feed_->window_end(run.begin))
-            feed_->pin_window(ordinal_, run.begin, order_.pin_limit);
+        if (!card_.handicaps.unpinned && run.end == feed_->window_end(run.begin))
+            feed_->pin_window(card_, run.begin, order_.pin_limit);
 
         const std::scoped_lock lock(mutex_);
         if (is_stopped_) return;
@@ -96,8 +95,7 @@ private:
         if (++runs_done_ == runs_.size()) changed_.notify_all();
     }
 
-    const int ordinal_;
-    const bool may_pin_;
+    const Options card_;
     const std::shared_ptr<StagingPool> staging_;
     const std::shared_ptr<Feed> feed_;
     const Order order_;
