@@ -1,5 +1,6 @@
 #include "algebra/pairing.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -32,44 +33,144 @@ blst_fp12 divided(const blst_fp12& dividend, const blst_fp12& divisor) {
 
 /// The Miller loop runs over the bits of the curve's parameter, which is minus this.
 constexpr uint64_t loop_bits = 0xd201000000010000;
-/// A loop has a line for each bit below the highest, and another if that bit is set.
-constexpr size_t line_count = std::bit_width(loop_bits) + std::popcount(loop_bits) - 2;
 
-/// The lines of a point of G2, as blst gives them: (a, b, c) has the value a - 2x·b + 2y·c at the point (x, y) of G1.
-using Lines = std::array<blst_fp6, line_count>;
+/// This many points share each inversion and each squaring, which are then a few percent of the work.
+constexpr size_t points_per_piece = 128;
 
-/// The lines of this many points fit in a core's second cache, and squarings are then 3% of the work.
-constexpr size_t points_per_piece = 32;
+/// The line y = slope·x - offset, through points of G2.
+struct Line {
+    Fp2 slope, offset;
+};
 
-/// Multiplies the Miller loops of some pairs together as they run, so that each squaring serves all of them.
-Gt shared_miller_loop(std::span<const G1Affine> p, std::span<const G2Affine> q, std::span<const Lines> lines) {
-    struct Pair {
-        Fp minus_twice_x, twice_y;
-        const Lines* lines;
-    };
-    std::vector<Pair> pairs;
-    for (size_t i = 0; i < p.size(); ++i) {
-        if (!p[i].is_infinity() && !q[i].is_infinity())
-            pairs.push_back({-(p[i].x + p[i].x), p[i].y + p[i].y, &lines[i]});
-    }
-    Gt product;
-    size_t next_line = 0;
-    const auto multiply_by_next_lines = [&] {
-        for (const Pair& pair : pairs) {
-            blst_fp6 value = (*pair.lines)[next_line];
-            for (blst_fp& part : value.fp2[1].fp) blst_fp_mul(&part, &part, &pair.minus_twice_x.raw);
-            for (blst_fp& part : value.fp2[2].fp) blst_fp_mul(&part, &part, &pair.twice_y.raw);
-            blst_fp12_mul_by_xy00z0(&product.raw, &product.raw, &value);
+/// The multiples of some points of G2 that their Miller loops pass through. They move in step, to share inversions.
+/// No denominator is zero for points of order r. Infinity stands still, and its lines mean nothing.
+class Multiples {
+public:
+    explicit Multiples(std::span<const G2Affine> q) : q_(q), multiples_(q.begin(), q.end()), lines_(q.size()) {}
+
+    /// Doubles each multiple, and returns the tangents.
+    std::span<const Line> double_all() {
+        const std::vector<Fp2> over_run = inverses([&](size_t i) { return multiples_[i].y + multiples_[i].y; });
+        for (size_t i = 0; i < q_.size(); ++i) {
+            const Fp2 square = multiples_[i].x.squared();
+            move_along(i, (square + square + square) * over_run[i], multiples_[i].x);
         }
-        ++next_line;
+        return lines_;
+    }
+
+    /// Adds each point to its multiple, and returns the chords.
+    std::span<const Line> add_all() {
+        const std::vector<Fp2> over_run = inverses([&](size_t i) { return multiples_[i].x - q_[i].x; });
+        for (size_t i = 0; i < q_.size(); ++i) move_along(i, (multiples_[i].y - q_[i].y) * over_run[i], q_[i].x);
+        return lines_;
+    }
+
+private:
+    std::vector<Fp2> inverses(const auto& denominator) const {
+        std::vector<Fp2> values(q_.size());
+        for (size_t i = 0; i < q_.size(); ++i) values[i] = q_[i].is_infinity() ? Fp2::one() : denominator(i);
+        invert_all<Fp2>(values);
+        return values;
+    }
+
+    /// Adds to multiple i the point at `other_x` on its line of this slope.
+    void move_along(size_t i, const Fp2& slope, const Fp2& other_x) {
+        G2Affine& point = multiples_[i];
+        lines_[i] = {slope, slope * point.x - point.y};
+        point.x = slope.squared() - point.x - other_x;
+        point.y = lines_[i].offset - slope * point.x;
+    }
+
+    std::span<const G2Affine> q_;
+    std::vector<G2Affine> multiples_;
+    std::vector<Line> lines_;
+};
+
+/// A line's value at a point of G1, scaled to c0 + c2·w² + w³. The final exponentiation removes the scale.
+struct LineValue {
+    Fp2 c0, c2;
+};
+
+Fp2 scaled(const Fp2& value, const Fp& factor) {
+    Fp2 product;
+    for (size_t i = 0; i < 2; ++i) blst_fp_mul(&product.raw.fp[i], &value.raw.fp[i], &factor.raw);
+    return product;
+}
+
+/// Takes three products in Fp2.
+blst_fp12 product_of(const LineValue& a, const LineValue& b) {
+    static const Fp2 w_to_the_sixth = std::bit_cast<Fp2>(std::array{Fp::one(), Fp::one()});
+    const Fp2 low = a.c0 * b.c0;
+    const Fp2 high = a.c2 * b.c2;
+    const Fp2 middle = (a.c0 + a.c2) * (b.c0 + b.c2) - low - high;
+    const blst_fp6 even_powers{{(low + w_to_the_sixth).raw, middle.raw, high.raw}};
+    const blst_fp6 odd_powers{{{}, (a.c0 + b.c0).raw, (a.c2 + b.c2).raw}};
+    return {{even_powers, odd_powers}};
+}
+
+/// The Miller loops of some pairs, multiplied together as they run, so that each squaring serves all of them.
+class SharedLoop {
+public:
+    SharedLoop(std::span<const G1Affine> p, std::span<const G2Affine> q) {
+        std::vector<Fp> over_y;
+        for (size_t i = 0; i < p.size(); ++i) {
+            if (p[i].is_infinity() || q[i].is_infinity()) continue;
+            pairs_.push_back({i, {}, {}});
+            over_y.push_back(p[i].y);
+        }
+        invert_all<Fp>(over_y);
+        for (size_t i = 0; i < pairs_.size(); ++i) {
+            pairs_[i].over_y = over_y[i];
+            pairs_[i].minus_x_over_y = -p[pairs_[i].index].x * over_y[i];
+        }
+    }
+
+    void square() { blst_fp12_sqr(&product_, &product_); }
+
+    /// Takes the lines two at a time, which is a fifth cheaper than one by one.
+    void multiply_by(std::span<const Line> lines) {
+        const auto value_at = [&](const Pair& pair) {
+            const Line& line = lines[pair.index];
+            return LineValue{scaled(line.offset, pair.over_y), scaled(line.slope, pair.minus_x_over_y)};
+        };
+        for (size_t i = 0; i + 1 < pairs_.size(); i += 2) {
+            const blst_fp12 both = product_of(value_at(pairs_[i]), value_at(pairs_[i + 1]));
+            blst_fp12_mul(&product_, &product_, &both);
+        }
+        if (pairs_.size() % 2 != 0) {
+            const LineValue last = value_at(pairs_.back());
+            const blst_fp6 sparse{{last.c0.raw, last.c2.raw, Fp2::one().raw}};
+            blst_fp12_mul_by_xy00z0(&product_, &product_, &sparse);
+        }
+    }
+
+    Gt result() const {
+        Gt loops{product_};
+        blst_fp12_conjugate(&loops.raw);  // The curve's parameter is negative.
+        return loops;
+    }
+
+private:
+    struct Pair {
+        size_t index;
+        Fp over_y, minus_x_over_y;
+    };
+
+    std::vector<Pair> pairs_;
+    blst_fp12 product_ = *blst_fp12_one();
+};
+
+/// Runs loops that all have the points `q`, whose lines are computed once.
+void run_loops(std::span<SharedLoop> loops, std::span<const G2Affine> q) {
+    Multiples multiples(q);
+    const auto multiply_by = [&](std::span<const Line> lines) {
+        for (SharedLoop& loop : loops) loop.multiply_by(lines);
     };
     for (auto bit = std::bit_width(loop_bits) - 1; bit-- > 0;) {
-        blst_fp12_sqr(&product.raw, &product.raw);
-        multiply_by_next_lines();
-        if ((loop_bits >> bit & 1) != 0) multiply_by_next_lines();
+        for (SharedLoop& loop : loops) loop.square();
+        multiply_by(multiples.double_all());
+        if ((loop_bits >> bit & 1) != 0) multiply_by(multiples.add_all());
     }
-    blst_fp12_conjugate(&product.raw);
-    return product;
 }
 
 /// A vector of G1, and the product that its pairings go into.
@@ -80,16 +181,16 @@ struct Partner {
 
 /// Multiplies the Miller loops of `q` with each partner into that partner's product, which `mutex` guards.
 void add_miller_loops(std::span<const G2Affine> q, std::span<const Partner> partners, std::mutex& mutex) {
-    parallel_pieces(q.size(), points_per_piece, [&](size_t begin, size_t end) {
+    // Short vectors are cut finer, to keep the cores busy.
+    const size_t grain = std::clamp(q.size() / thread_count(), points_per_piece / 4, points_per_piece);
+    parallel_pieces(q.size(), grain, [&](size_t begin, size_t end) {
         const std::span piece = q.subspan(begin, end - begin);
-        std::vector<Lines> lines(piece.size());
-        for (size_t i = 0; i < piece.size(); ++i)
-            blst_precompute_lines(lines[i].data(), reinterpret_cast<const blst_p2_affine*>(&piece[i]));
-        for (const Partner& partner : partners) {
-            const Gt loops = shared_miller_loop(partner.p.subspan(begin, piece.size()), piece, lines);
-            const std::scoped_lock lock(mutex);
-            *partner.product = *partner.product * loops;
-        }
+        std::vector<SharedLoop> loops;
+        loops.reserve(partners.size());
+        for (const Partner& partner : partners) loops.emplace_back(partner.p.subspan(begin, piece.size()), piece);
+        run_loops(loops, piece);
+        const std::scoped_lock lock(mutex);
+        for (size_t i = 0; i < partners.size(); ++i) *partners[i].product = *partners[i].product * loops[i].result();
     });
 }
 

@@ -1,6 +1,7 @@
 #include "snarkpack/prover.hpp"
 
 #include "base/error.hpp"
+#include "snarkpack/halves.hpp"
 
 namespace cuzk::snarkpack {
 namespace {
@@ -28,16 +29,70 @@ Twice<Affine<F>> open(const Twice<std::vector<Affine<F>>>& powers, std::vector<F
     return {commit(powers[0]), commit(powers[1])};
 }
 
+/// Does what `argue` does, given the message of its first round.
+Aggregate argue_from(const Round& first_round, const Srs& srs, Vectors vectors, DeferredWeights weights,
+                     const Claim& claim, Transcript transcript) {
+    const auto& [a, c, w, b, v, s] = vectors;
+    const size_t count = a.size();
+    Aggregate result{};
+    result.claim = claim;
+    transcript.add(claim);
+    while (a.size() > 1) {
+        result.rounds.push_back(result.rounds.empty() ? first_round : round_of(vectors, weights));
+        fold(vectors, weights, transcript.add(result.rounds.back()));
+    }
+    result.last = {a[0], b[0], c[0], {v[0][0], v[1][0]}, {w[0][0], w[1][0]}};
+
+    const Fr z = transcript.finish(result.rounds.back(), result.last);
+    result.v_openings = open(srs.h, expand(transcript.v_factors(), 0), z);
+    result.w_openings = open(srs.g, expand(transcript.w_factors(), count), z);
+    return result;
+}
+
+/// The inner pairings that the commitments are made of, before the vectors are weighted.
+class KeyedProducts {
+public:
+    explicit KeyedProducts(const Vectors& vectors) {
+        const auto& [a, c, w, b, v, s] = vectors;
+        const std::vector all = split_products({{a, v[0]}, {a, v[1]}, {w[0], b}, {w[1], b}, {c, v[0]}, {c, v[1]}});
+        av_ = {all[0], all[1]};
+        wb_ = {all[2], all[3]};
+        cv_ = {all[4], all[5]};
+    }
+
+    /// Returns the commitments of one part, in which the weights of w and b leave the factor `weight`.
+    Commitments commitments(Gt SplitProduct::* part, const Fr& weight) const {
+        const auto ab = [&](size_t secret) { return av_[secret].*part * (wb_[secret].*part).pow(weight); };
+        return {{ab(0), ab(1)}, {cv_[0].*part, cv_[1].*part}};
+    }
+
+private:
+    Twice<SplitProduct> av_, wb_, cv_;
+};
+
 }  // namespace
 
 Aggregate aggregate(const Srs& srs, std::span<const groth16::Proof> proofs, const Bytes32& binding) {
     Vectors vectors = initial_vectors(srs, proofs);
-    const Commitments commitments = commitments_of(vectors);
+    // The claim and the first round are computed together, since they share half of the claim's pairings.
+    const KeyedProducts keyed(vectors);
+    const Commitments commitments = keyed.commitments(&SplitProduct::whole, Fr::one());
     const Transcript transcript(commitments, binding);
-    apply_weights(vectors, transcript.r());
-    const Claim claim{commitments, pairing_products({{{vectors.a, vectors.b}}}).front(),
-                      msm<Fp>(vectors.c, vectors.s).affine()};
-    return argue(srs, std::move(vectors), claim, transcript);
+    DeferredWeights weights = defer_weights(vectors, transcript.r());
+    const SplitProduct ab = split_products({{weights.weighted_a, vectors.b}}).front();
+
+    const std::span<const G1Affine> c = vectors.c;
+    const std::span<const Fr> s = vectors.s;
+    const size_t half = s.size() / 2;
+    // Weights that are half the length apart have the ratio s[half].
+    const G1 upper_c = msm(c.last(half), s.first(half));
+    const G1 lower_c = msm(c.first(half), s.last(half));
+    const Fr over_ratio = s[half].inverse();
+    const Claim claim{commitments, ab.whole, (over_ratio * lower_c + s[half] * upper_c).affine()};
+    const Round first_round{
+        {keyed.commitments(&SplitProduct::upper_g1, over_ratio), ab.upper_g1.pow(over_ratio), upper_c.affine()},
+        {keyed.commitments(&SplitProduct::lower_g1, s[half]), ab.lower_g1.pow(s[half]), lower_c.affine()}};
+    return argue_from(first_round, srs, std::move(vectors), std::move(weights), claim, transcript);
 }
 
 Vectors initial_vectors(const Srs& srs, std::span<const groth16::Proof> proofs) {
@@ -58,21 +113,9 @@ Vectors initial_vectors(const Srs& srs, std::span<const groth16::Proof> proofs) 
 }
 
 Aggregate argue(const Srs& srs, Vectors vectors, const Claim& claim, Transcript transcript) {
-    const auto& [a, c, w, b, v, s] = vectors;
-    const size_t count = a.size();
-    Aggregate result{};
-    result.claim = claim;
-    transcript.add(claim);
-    while (a.size() > 1) {
-        result.rounds.push_back(round_of(vectors));
-        fold(vectors, transcript.add(result.rounds.back()));
-    }
-    result.last = {a[0], b[0], c[0], {v[0][0], v[1][0]}, {w[0][0], w[1][0]}};
-
-    const Fr z = transcript.finish(result.rounds.back(), result.last);
-    result.v_openings = open(srs.h, expand(transcript.v_factors(), 0), z);
-    result.w_openings = open(srs.g, expand(transcript.w_factors(), count), z);
-    return result;
+    DeferredWeights none{Fr::one(), vectors.a};
+    const Round first_round = round_of(vectors, none);
+    return argue_from(first_round, srs, std::move(vectors), std::move(none), claim, std::move(transcript));
 }
 
 }  // namespace cuzk::snarkpack

@@ -10,7 +10,7 @@ namespace cuzk::snarkpack {
 /// The SRS must serve `padded_count(proofs.size())` proofs.
 Aggregate aggregate(const Srs& srs, std::span<const groth16::Proof> proofs, const Bytes32& binding);
 
-// These are its first and last steps.
+// These let a test make the same argument for vectors and a claim of its own.
 
 /// Pads the proofs, takes their keys from the SRS, and leaves the weights empty.
 Vectors initial_vectors(const Srs& srs, std::span<const groth16::Proof> proofs);

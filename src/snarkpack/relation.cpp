@@ -1,6 +1,9 @@
 #include "snarkpack/relation.hpp"
 
+#include <algorithm>
+
 #include "base/parallel.hpp"
+#include "snarkpack/lockstep.hpp"
 
 namespace cuzk::snarkpack {
 namespace {
@@ -25,13 +28,26 @@ Commitments as_commitments(std::span<const Gt> products) {
     return {{products[0], products[1]}, {products[2], products[3]}};
 }
 
-Claim aligned_claim(const Vectors& vectors, const Alignment& pair) {
-    Lists lists = commitment_factors(vectors, pair);
-    lists.push_back({pair(vectors.a, vectors.b)});
-    const std::vector<Gt> products = pairing_products(lists);
-    const G1 sum = msm(std::span(vectors.c).subspan(pair.in_g1, pair.count),
-                       std::span(vectors.s).subspan(pair.in_rest, pair.count));
-    return {as_commitments(products), products.back(), sum.affine()};
+G1Affine weighted_sum(const Vectors& vectors, const Alignment& pair) {
+    const std::span c = std::span(vectors.c).subspan(pair.in_g1, pair.count);
+    return msm(c, std::span(vectors.s).subspan(pair.in_rest, pair.count)).affine();
+}
+
+/// The deferred weights raise each product with b to the power `weight`.
+Claim aligned_claim(const Vectors& vectors, std::span<const G1Affine> weighted_a, const Alignment& pair,
+                    const Fr& weight) {
+    const auto& [a, c, w, b, v, s] = vectors;
+    std::vector<Gt> products = pairing_products({{pair(a, v[0])},
+                                                 {pair(a, v[1])},
+                                                 {pair(c, v[0])},
+                                                 {pair(c, v[1])},
+                                                 {pair(w[0], b)},
+                                                 {pair(w[1], b)},
+                                                 {pair(weighted_a, b)}});
+    const std::span with_b = std::span(products).last(3);
+    parallel_for(with_b.size(), 1, [&](size_t i) { with_b[i] = with_b[i].pow(weight); });
+    for (size_t secret = 0; secret < 2; ++secret) products[secret] = products[secret] * with_b[secret];
+    return {as_commitments(products), with_b.back(), weighted_sum(vectors, pair)};
 }
 
 /// Keeps `count` points, and sets point i to `compute(i)`, which may read that point and those from `count` on.
@@ -50,7 +66,17 @@ void recompute(std::vector<Affine<F>>& points, size_t count, const auto& compute
 template <class F>
 void fold_points(std::vector<Affine<F>>& points, const Fr& factor) {
     const size_t half = points.size() / 2;
-    recompute(points, half, [&](size_t i) { return Point(points[half + i]).times(factor) += points[i]; });
+    constexpr size_t shortest_piece = 64;  // Fewer points would not repay their inversions.
+    if (half < shortest_piece) {
+        recompute(points, half, [&](size_t i) { return Point(points[half + i]).times(factor) += points[i]; });
+        return;
+    }
+    const size_t grain = std::clamp(half / thread_count(), shortest_piece, 4 * shortest_piece);
+    parallel_pieces(half, grain, [&](size_t begin, size_t end) {
+        const std::span all(points);
+        add_each<F>(all.subspan(begin, end - begin), multiply_each<F>(all.subspan(half + begin, end - begin), factor));
+    });
+    points.resize(half);
 }
 
 template <class F>
@@ -60,26 +86,47 @@ void scale(std::vector<Affine<F>>& points, std::span<const Fr> factors) {
 
 }  // namespace
 
-Claim claim_of(const Vectors& vectors) { return aligned_claim(vectors, {0, 0, vectors.a.size()}); }
+Claim claim_of(const Vectors& vectors) {
+    return {commitments_of(vectors), pairing_products({{{vectors.a, vectors.b}}}).front(),
+            weighted_sum(vectors, {0, 0, vectors.a.size()})};
+}
 
 Commitments commitments_of(const Vectors& vectors) {
     return as_commitments(pairing_products(commitment_factors(vectors, {0, 0, vectors.a.size()})));
 }
 
-Round round_of(const Vectors& vectors) {
+DeferredWeights defer_weights(Vectors& vectors, const Fr& r) {
+    vectors.s = powers(r, vectors.a.size());
+    DeferredWeights weights{r, vectors.a};
+    scale(weights.weighted_a, vectors.s);
+    return weights;
+}
+
+Round round_of(const Vectors& vectors, const DeferredWeights& weights) {
     const size_t half = vectors.a.size() / 2;
     const std::array<Alignment, 2> alignments = {{{half, 0, half}, {0, half, half}}};
+    const Fr ratio = weights.r.pow(half);
+    const std::array exponents = {ratio.inverse(), ratio};
     std::array<Claim, 2> claims;
-    parallel_for(claims.size(), 1, [&](size_t i) { claims[i] = aligned_claim(vectors, alignments[i]); });
+    parallel_for(claims.size(), 1, [&](size_t i) {
+        claims[i] = aligned_claim(vectors, weights.weighted_a, alignments[i], exponents[i]);
+    });
     return {claims[0], claims[1]};
 }
 
-void fold(Vectors& vectors, const Fr& y) {
+void fold(Vectors& vectors, DeferredWeights& weights, const Fr& y) {
     auto& [a, c, w, b, v, s] = vectors;
-    const Fr x = y.inverse();
-    for (auto* points : {&a, &c, &w.front(), &w.back()}) fold_points(*points, x);
-    for (auto* points : {&b, &v.front(), &v.back()}) fold_points(*points, y);
     const size_t half = s.size() / 2;
+    const Fr x = y.inverse();
+    const Fr weighted_y = y * weights.r.pow(half);
+    const Fr weighted_x = weighted_y.inverse();
+    const auto task = [](auto& points, const Fr& factor) {
+        return std::function([&points, factor] { fold_points(points, factor); });
+    };
+    const std::array tasks = {
+        task(v[0], y), task(v[1], y),          task(b, weighted_y),    task(a, x),
+        task(c, x),    task(w[0], weighted_x), task(w[1], weighted_x), task(weights.weighted_a, weighted_x)};
+    parallel_for(tasks.size(), 1, [&](size_t i) { tasks[i](); });
     for (size_t i = 0; i < half; ++i) s[i] += y * s[half + i];
     s.resize(half);
 }

@@ -42,10 +42,21 @@ struct Round {
 /// Returns the claim that holds for these vectors.
 Claim claim_of(const Vectors& vectors);
 Commitments commitments_of(const Vectors& vectors);
-Round round_of(const Vectors& vectors);
+
+/// Stands in for `apply_weights`, at a quarter of its cost: b and w stay as they are, but count as b[i]·r^i and
+/// w[i]/r^i. The weights cancel in ⟨w, b⟩ up to one power of the result, and ⟨a, b⟩ takes them from a copy of a.
+struct DeferredWeights {
+    Fr r;
+    std::vector<G1Affine> weighted_a;  ///< a[i]·r^i.
+};
+
+/// Sets the weights to the powers of r, and leaves the points as they are.
+DeferredWeights defer_weights(Vectors& vectors, const Fr& r);
+
+Round round_of(const Vectors& vectors, const DeferredWeights& weights);
 
 /// Adds each vector's upper half to its lower one: times 1/y for those in G1, and times y for the rest.
-void fold(Vectors& vectors, const Fr& y);
+void fold(Vectors& vectors, DeferredWeights& weights, const Fr& y);
 /// Returns the claim about the folded vectors, given the one about the whole ones.
 Claim folded(const Claim& claim, const Round& round, const Fr& y);
 

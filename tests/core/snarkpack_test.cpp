@@ -4,6 +4,7 @@
 #include "base/hash.hpp"
 #include "filecoin/porep/batch.hpp"
 #include "fuzz/targets.hpp"
+#include "snarkpack/lockstep.hpp"
 #include "support/fixtures.hpp"
 #include "support/simulated_proofs.hpp"
 
@@ -34,6 +35,27 @@ TEST(Pairings, SharedLoopsGiveWhatBlstGivesPairByPair) {
     EXPECT_TRUE(pairing_products({{{p, q}}, {}, {{p, q}, {p, q}}}) == (std::vector{once, Gt(), once * once}));
     EXPECT_TRUE(Gt::from_compressed(as_bytes(once.compressed())) == once);
     EXPECT_FALSE(Gt::from_compressed(as_bytes(Gt().compressed())));
+}
+
+template <class F>
+void expect_lockstep_to_match_single_points() {
+    std::mt19937_64 random(1);
+    const Affine<F> p = (random_scalar(random) * Point<F>::generator()).affine();
+    const Affine<F> q = Point<F>::generator().affine();
+    const std::vector<Affine<F>> points = {p, p, p, p, {}, {}};
+    const std::vector<Affine<F>> terms = {q, p, -p, {}, q, {}};
+    std::vector<Affine<F>> sums = points;
+    add_each<F>(sums, terms);
+    for (size_t i = 0; i < sums.size(); ++i) EXPECT_TRUE(sums[i] == (Point(points[i]) += terms[i]).affine());
+    for (const Fr& factor : {Fr(), Fr::one(), -Fr::one(), Fr(0xd201000000010000), random_scalar(random)}) {
+        const std::vector products = multiply_each<F>(terms, factor);
+        for (size_t i = 0; i < terms.size(); ++i) EXPECT_TRUE(products[i] == Point(terms[i]).times(factor).affine());
+    }
+}
+
+TEST(Lockstep, TakesEqualOppositeAndInfinitePoints) {
+    expect_lockstep_to_match_single_points<Fp>();
+    expect_lockstep_to_match_single_points<Fp2>();
 }
 
 class ReferenceAggregate : public testing::TestWithParam<size_t> {};

@@ -1,0 +1,17 @@
+// Arithmetic on many affine points at once. They take each step together, and so share its one inversion.
+#pragma once
+
+#include "algebra/curve.hpp"
+
+namespace cuzk::snarkpack {
+
+/// Adds terms[i] to sums[i], for any points.
+template <class F>
+void add_each(std::span<Affine<F>> sums, std::span<const Affine<F>> terms);
+
+/// Returns factor·points[i], for points of order r or infinity. Its time depends on the factor, which must be public.
+/// From a few dozen points on, it is cheaper than multiplying each.
+template <class F>
+std::vector<Affine<F>> multiply_each(std::span<const Affine<F>> points, const Fr& factor);
+
+}  // namespace cuzk::snarkpack
