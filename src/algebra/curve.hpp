@@ -7,6 +7,9 @@
 
 namespace cuzk {
 
+/// The absolute value of the curve's parameter, which is negative. Scalars are below its fourth power.
+inline constexpr uint64_t curve_parameter = 0xd201000000010000;
+
 /// A point as keys store it. (0, 0), the default, stands for infinity.
 template <class F>
 struct Affine {

@@ -31,9 +31,6 @@ blst_fp12 divided(const blst_fp12& dividend, const blst_fp12& divisor) {
     return quotient;
 }
 
-/// The Miller loop runs over the bits of the curve's parameter, which is minus this.
-constexpr uint64_t loop_bits = 0xd201000000010000;
-
 /// This many points share each inversion and each squaring, which are then a few percent of the work.
 constexpr size_t points_per_piece = 128;
 
@@ -50,18 +47,18 @@ public:
 
     /// Doubles each multiple, and returns the tangents.
     std::span<const Line> double_all() {
-        const std::vector<Fp2> over_run = inverses([&](size_t i) { return multiples_[i].y + multiples_[i].y; });
+        const std::vector<Fp2> inverse_runs = inverses([&](size_t i) { return multiples_[i].y + multiples_[i].y; });
         for (size_t i = 0; i < q_.size(); ++i) {
             const Fp2 square = multiples_[i].x.squared();
-            move_along(i, (square + square + square) * over_run[i], multiples_[i].x);
+            move_along(i, (square + square + square) * inverse_runs[i], multiples_[i].x);
         }
         return lines_;
     }
 
     /// Adds each point to its multiple, and returns the chords.
     std::span<const Line> add_all() {
-        const std::vector<Fp2> over_run = inverses([&](size_t i) { return multiples_[i].x - q_[i].x; });
-        for (size_t i = 0; i < q_.size(); ++i) move_along(i, (multiples_[i].y - q_[i].y) * over_run[i], q_[i].x);
+        const std::vector<Fp2> inverse_runs = inverses([&](size_t i) { return multiples_[i].x - q_[i].x; });
+        for (size_t i = 0; i < q_.size(); ++i) move_along(i, (multiples_[i].y - q_[i].y) * inverse_runs[i], q_[i].x);
         return lines_;
     }
 
@@ -97,7 +94,7 @@ Fp2 scaled(const Fp2& value, const Fp& factor) {
     return product;
 }
 
-/// Takes three products in Fp2.
+/// Multiplies two line values, with three products in Fp2.
 blst_fp12 product_of(const LineValue& a, const LineValue& b) {
     static const Fp2 w_to_the_sixth = std::bit_cast<Fp2>(std::array{Fp::one(), Fp::one()});
     const Fp2 low = a.c0 * b.c0;
@@ -166,10 +163,10 @@ void run_loops(std::span<SharedLoop> loops, std::span<const G2Affine> q) {
     const auto multiply_by = [&](std::span<const Line> lines) {
         for (SharedLoop& loop : loops) loop.multiply_by(lines);
     };
-    for (auto bit = std::bit_width(loop_bits) - 1; bit-- > 0;) {
+    for (auto bit = std::bit_width(curve_parameter) - 1; bit-- > 0;) {
         for (SharedLoop& loop : loops) loop.square();
         multiply_by(multiples.double_all());
-        if ((loop_bits >> bit & 1) != 0) multiply_by(multiples.add_all());
+        if ((curve_parameter >> bit & 1) != 0) multiply_by(multiples.add_all());
     }
 }
 
@@ -200,6 +197,12 @@ Gt operator*(const Gt& a, const Gt& b) {
     Gt product;
     blst_fp12_mul(&product.raw, &a.raw, &b.raw);
     return product;
+}
+
+Gt Gt::inverse() const {
+    Gt conjugate = *this;
+    blst_fp12_conjugate(&conjugate.raw);
+    return conjugate;
 }
 
 Gt Gt::pow(const Fr& exponent) const {

@@ -13,6 +13,7 @@ struct Gt {
 
     friend Gt operator*(const Gt& a, const Gt& b);
     friend bool operator==(const Gt& a, const Gt& b) { return blst_fp12_is_equal(&a.raw, &b.raw); }
+    Gt inverse() const;
     Gt pow(const Fr& exponent) const;
 
     /// The twelve coordinates, little-endian, with c0 first at every level of the tower.
@@ -29,8 +30,8 @@ struct InnerPairing {
     std::span<const G2Affine> q;
 };
 
-/// Returns the product of each list, computed on all cores. A pairing costs about 40% of a Miller loop, since many
-/// share their squarings. Each point of G2 costs 30% more, but only once for all the factors that name the same span.
+/// Returns the product of each list, computed on all cores. The points of G2 must have order r or be infinity. Their
+/// lines are computed only once for all the factors that name the same span.
 std::vector<Gt> pairing_products(const std::vector<std::vector<InnerPairing>>& lists);
 
 }  // namespace cuzk

@@ -22,6 +22,11 @@ const EVP_MD* sha256_algorithm() {
     return algorithm;
 }
 
+const EVP_MD* blake2b_algorithm() {
+    static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "BLAKE2B-512", nullptr);
+    return algorithm;
+}
+
 }  // namespace
 
 Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
@@ -63,7 +68,7 @@ Bytes32 list_digest(std::span<const ByteView> items) {
 }
 
 Blake2b::Blake2b() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-    succeed(context_ && EVP_DigestInit_ex2(context_.get(), EVP_blake2b512(), nullptr) == 1);
+    succeed(context_ && EVP_DigestInit_ex2(context_.get(), blake2b_algorithm(), nullptr) == 1);
 }
 
 void Blake2b::update(ByteView bytes) { succeed(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1); }

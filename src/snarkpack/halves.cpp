@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "algebra/lockstep.hpp"
 #include "base/parallel.hpp"
-#include "snarkpack/lockstep.hpp"
 
 namespace cuzk::snarkpack {
 namespace {
@@ -28,11 +28,6 @@ private:
     std::map<const Affine<F>*, std::vector<Affine<F>>> by_vector_;
 };
 
-Gt inverse(Gt element) {
-    blst_fp12_conjugate(&element.raw);
-    return element;
-}
-
 }  // namespace
 
 // This is Karatsuba's trick: pairing the sums of the halves gives the whole product times both cross terms.
@@ -51,7 +46,7 @@ std::vector<SplitProduct> split_products(const std::vector<InnerPairing>& factor
     for (size_t i = 0; i < products.size(); i += 3) {
         const Gt& upper_g1 = products[i + 1];
         const Gt& lower_g1 = products[i + 2];
-        splits.push_back({products[i] * inverse(upper_g1 * lower_g1), upper_g1, lower_g1});
+        splits.push_back({products[i] * (upper_g1 * lower_g1).inverse(), upper_g1, lower_g1});
     }
     return splits;
 }

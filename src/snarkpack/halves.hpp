@@ -1,4 +1,4 @@
-// Inner pairings together with the cross terms of their halves, for three quarters of the pairings.
+// Computes an inner pairing of length n and both its cross terms with 1.5n pairings instead of 2n.
 #pragma once
 
 #include "algebra/pairing.hpp"
@@ -11,7 +11,7 @@ struct SplitProduct {
     Gt lower_g1;  ///< The lower half of p, paired with the upper half of q.
 };
 
-/// The vectors all have the same even length.
+/// Returns the three products of each factor. The vectors all have the same even length.
 std::vector<SplitProduct> split_products(const std::vector<InnerPairing>& factors);
 
 }  // namespace cuzk::snarkpack

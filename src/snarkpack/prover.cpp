@@ -29,24 +29,22 @@ Twice<Affine<F>> open(const Twice<std::vector<Affine<F>>>& powers, std::vector<F
     return {commit(powers[0]), commit(powers[1])};
 }
 
-/// Does what `argue` does, given the message of its first round.
-Aggregate argue_from(const Round& first_round, const Srs& srs, Vectors vectors, DeferredWeights weights,
-                     const Claim& claim, Transcript transcript) {
-    const auto& [a, c, w, b, v, s] = vectors;
-    const size_t count = a.size();
-    Aggregate result{};
-    result.claim = claim;
-    transcript.add(claim);
-    while (a.size() > 1) {
-        result.rounds.push_back(result.rounds.empty() ? first_round : round_of(vectors, weights));
-        fold(vectors, weights, transcript.add(result.rounds.back()));
+/// Pads the proofs, takes their keys from the SRS, and leaves the weights empty.
+Vectors initial_vectors(const Srs& srs, std::span<const groth16::Proof> proofs) {
+    const size_t count = padded_count(proofs.size());
+    invariant(!proofs.empty() && count <= srs.proofs(), "there are proofs, and the SRS serves that many");
+    Vectors vectors;
+    for (size_t i = 0; i < count; ++i) {
+        const groth16::Proof& proof = proofs[std::min(i, proofs.size() - 1)];
+        vectors.a.push_back(proof.a);
+        vectors.b.push_back(proof.b);
+        vectors.c.push_back(proof.c);
+        for (size_t secret = 0; secret < 2; ++secret) {
+            vectors.v[secret].push_back(srs.h[secret][i]);
+            vectors.w[secret].push_back(srs.g[secret][count + i]);
+        }
     }
-    result.last = {a[0], b[0], c[0], {v[0][0], v[1][0]}, {w[0][0], w[1][0]}};
-
-    const Fr z = transcript.finish(result.rounds.back(), result.last);
-    result.v_openings = open(srs.h, expand(transcript.v_factors(), 0), z);
-    result.w_openings = open(srs.g, expand(transcript.w_factors(), count), z);
-    return result;
+    return vectors;
 }
 
 /// The inner pairings that the commitments are made of, before the vectors are weighted.
@@ -73,8 +71,11 @@ private:
 }  // namespace
 
 Aggregate aggregate(const Srs& srs, std::span<const groth16::Proof> proofs, const Bytes32& binding) {
+    return argue(srs, begin_argument(srs, proofs, binding));
+}
+
+Argument begin_argument(const Srs& srs, std::span<const groth16::Proof> proofs, const Bytes32& binding) {
     Vectors vectors = initial_vectors(srs, proofs);
-    // The claim and the first round are computed together, since they share half of the claim's pairings.
     const KeyedProducts keyed(vectors);
     const Commitments commitments = keyed.commitments(&SplitProduct::whole, Fr::one());
     const Transcript transcript(commitments, binding);
@@ -92,30 +93,26 @@ Aggregate aggregate(const Srs& srs, std::span<const groth16::Proof> proofs, cons
     const Round first_round{
         {keyed.commitments(&SplitProduct::upper_g1, over_ratio), ab.upper_g1.pow(over_ratio), upper_c.affine()},
         {keyed.commitments(&SplitProduct::lower_g1, s[half]), ab.lower_g1.pow(s[half]), lower_c.affine()}};
-    return argue_from(first_round, srs, std::move(vectors), std::move(weights), claim, transcript);
+    return {std::move(vectors), std::move(weights), transcript, claim, first_round};
 }
 
-Vectors initial_vectors(const Srs& srs, std::span<const groth16::Proof> proofs) {
-    const size_t count = padded_count(proofs.size());
-    invariant(!proofs.empty() && count <= srs.proofs(), "there are proofs, and the SRS serves that many");
-    Vectors vectors;
-    for (size_t i = 0; i < count; ++i) {
-        const groth16::Proof& proof = proofs[std::min(i, proofs.size() - 1)];
-        vectors.a.push_back(proof.a);
-        vectors.b.push_back(proof.b);
-        vectors.c.push_back(proof.c);
-        for (size_t secret = 0; secret < 2; ++secret) {
-            vectors.v[secret].push_back(srs.h[secret][i]);
-            vectors.w[secret].push_back(srs.g[secret][count + i]);
-        }
+Aggregate argue(const Srs& srs, Argument argument) {
+    auto& [vectors, weights, transcript, claim, first_round] = argument;
+    const auto& [a, c, w, b, v, s] = vectors;
+    const size_t count = a.size();
+    Aggregate result{};
+    result.claim = claim;
+    transcript.add(claim);
+    while (a.size() > 1) {
+        result.rounds.push_back(result.rounds.empty() ? first_round : round_of(vectors, weights));
+        fold(vectors, weights, transcript.add(result.rounds.back()));
     }
-    return vectors;
-}
+    result.last = {a[0], b[0], c[0], {v[0][0], v[1][0]}, {w[0][0], w[1][0]}};
 
-Aggregate argue(const Srs& srs, Vectors vectors, const Claim& claim, Transcript transcript) {
-    DeferredWeights none{Fr::one(), vectors.a};
-    const Round first_round = round_of(vectors, none);
-    return argue_from(first_round, srs, std::move(vectors), std::move(none), claim, std::move(transcript));
+    const Fr z = transcript.finish(result.rounds.back(), result.last);
+    result.v_openings = open(srs.h, expand(transcript.v_factors(), 0), z);
+    result.w_openings = open(srs.g, expand(transcript.w_factors(), count), z);
+    return result;
 }
 
 }  // namespace cuzk::snarkpack

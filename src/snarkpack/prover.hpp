@@ -10,11 +10,20 @@ namespace cuzk::snarkpack {
 /// The SRS must serve `padded_count(proofs.size())` proofs.
 Aggregate aggregate(const Srs& srs, std::span<const groth16::Proof> proofs, const Bytes32& binding);
 
-// These let a test make the same argument for vectors and a claim of its own.
+// The two steps of `aggregate` follow.
 
-/// Pads the proofs, takes their keys from the SRS, and leaves the weights empty.
-Vectors initial_vectors(const Srs& srs, std::span<const groth16::Proof> proofs);
-/// Argues that the weighted vectors have the claim. The transcript has seen the claim's commitments and no more.
-Aggregate argue(const Srs& srs, Vectors vectors, const Claim& claim, Transcript transcript);
+/// What the prover knows before it folds. The claim and the first round are computed together, since they share half of
+/// the claim's pairings.
+struct Argument {
+    Vectors vectors;
+    DeferredWeights weights;
+    Transcript transcript;  ///< It has seen the claim's commitments and no more.
+    Claim claim;
+    Round first_round;
+};
+
+Argument begin_argument(const Srs& srs, std::span<const groth16::Proof> proofs, const Bytes32& binding);
+/// Folds the vectors down to single elements, and opens their keys.
+Aggregate argue(const Srs& srs, Argument argument);
 
 }  // namespace cuzk::snarkpack

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
+#include "algebra/lockstep.hpp"
 #include "base/parallel.hpp"
-#include "snarkpack/lockstep.hpp"
 
 namespace cuzk::snarkpack {
 namespace {
-
-using Lists = std::vector<std::vector<InnerPairing>>;
 
 /// Pairs `count` elements of the vectors in G1, from `in_g1` on, with those of the rest from `in_rest` on.
 struct Alignment {
@@ -19,21 +17,12 @@ struct Alignment {
     }
 };
 
-Lists commitment_factors(const Vectors& vectors, const Alignment& pair) {
-    const auto& [a, c, w, b, v, s] = vectors;
-    return {{pair(a, v[0]), pair(w[0], b)}, {pair(a, v[1]), pair(w[1], b)}, {pair(c, v[0])}, {pair(c, v[1])}};
-}
-
-Commitments as_commitments(std::span<const Gt> products) {
-    return {{products[0], products[1]}, {products[2], products[3]}};
-}
-
 G1Affine weighted_sum(const Vectors& vectors, const Alignment& pair) {
     const std::span c = std::span(vectors.c).subspan(pair.in_g1, pair.count);
     return msm(c, std::span(vectors.s).subspan(pair.in_rest, pair.count)).affine();
 }
 
-/// The deferred weights raise each product with b to the power `weight`.
+/// Returns the claim for one alignment. Each product with b is raised to `weight`, which supplies the deferred weights.
 Claim aligned_claim(const Vectors& vectors, std::span<const G1Affine> weighted_a, const Alignment& pair,
                     const Fr& weight) {
     const auto& [a, c, w, b, v, s] = vectors;
@@ -46,8 +35,8 @@ Claim aligned_claim(const Vectors& vectors, std::span<const G1Affine> weighted_a
                                                  {pair(weighted_a, b)}});
     const std::span with_b = std::span(products).last(3);
     parallel_for(with_b.size(), 1, [&](size_t i) { with_b[i] = with_b[i].pow(weight); });
-    for (size_t secret = 0; secret < 2; ++secret) products[secret] = products[secret] * with_b[secret];
-    return {as_commitments(products), with_b.back(), weighted_sum(vectors, pair)};
+    const Commitments commitments{{products[0] * with_b[0], products[1] * with_b[1]}, {products[2], products[3]}};
+    return {commitments, with_b.back(), weighted_sum(vectors, pair)};
 }
 
 /// Keeps `count` points, and sets point i to `compute(i)`, which may read that point and those from `count` on.
@@ -79,26 +68,19 @@ void fold_points(std::vector<Affine<F>>& points, const Fr& factor) {
     points.resize(half);
 }
 
-template <class F>
-void scale(std::vector<Affine<F>>& points, std::span<const Fr> factors) {
-    recompute(points, points.size(), [&](size_t i) { return Point(points[i]).times(factors[i]); });
-}
-
 }  // namespace
 
 Claim claim_of(const Vectors& vectors) {
-    return {commitments_of(vectors), pairing_products({{{vectors.a, vectors.b}}}).front(),
-            weighted_sum(vectors, {0, 0, vectors.a.size()})};
-}
-
-Commitments commitments_of(const Vectors& vectors) {
-    return as_commitments(pairing_products(commitment_factors(vectors, {0, 0, vectors.a.size()})));
+    const auto& [a, c, w, b, v, s] = vectors;
+    const std::vector<Gt> products =
+        pairing_products({{{a, v[0]}, {w[0], b}}, {{a, v[1]}, {w[1], b}}, {{c, v[0]}}, {{c, v[1]}}, {{a, b}}});
+    return {{{products[0], products[1]}, {products[2], products[3]}}, products[4], msm<Fp>(c, s).affine()};
 }
 
 DeferredWeights defer_weights(Vectors& vectors, const Fr& r) {
     vectors.s = powers(r, vectors.a.size());
     DeferredWeights weights{r, vectors.a};
-    scale(weights.weighted_a, vectors.s);
+    recompute(weights.weighted_a, vectors.a.size(), [&](size_t i) { return G1(vectors.a[i]).times(vectors.s[i]); });
     return weights;
 }
 
@@ -144,13 +126,6 @@ Claim folded(const Claim& claim, const Round& round, const Fr& y) {
     });
     next.c = (G1(claim.c) + x * G1(round.upper_g1.c) + y * G1(round.lower_g1.c)).affine();
     return next;
-}
-
-void apply_weights(Vectors& vectors, const Fr& r) {
-    vectors.s = powers(r, vectors.a.size());
-    scale(vectors.b, vectors.s);
-    const std::vector<Fr> inverses = powers(r.inverse(), vectors.a.size());
-    for (std::vector<G1Affine>& key : vectors.w) scale(key, inverses);
 }
 
 std::vector<Fr> powers(const Fr& base, size_t count) {

@@ -41,10 +41,9 @@ struct Round {
 
 /// Returns the claim that holds for these vectors.
 Claim claim_of(const Vectors& vectors);
-Commitments commitments_of(const Vectors& vectors);
 
-/// Stands in for `apply_weights`, at a quarter of its cost: b and w stay as they are, but count as b[i]·r^i and
-/// w[i]/r^i. The weights cancel in ⟨w, b⟩ up to one power of the result, and ⟨a, b⟩ takes them from a copy of a.
+/// The protocol weighs b[i] by r^i and w[i] by 1/r^i. The prover leaves both as they are, and corrects their products
+/// instead: the weights cancel in ⟨w, b⟩ up to one power of the result, and ⟨a, b⟩ takes them from a copy of a.
 struct DeferredWeights {
     Fr r;
     std::vector<G1Affine> weighted_a;  ///< a[i]·r^i.
@@ -59,9 +58,6 @@ Round round_of(const Vectors& vectors, const DeferredWeights& weights);
 void fold(Vectors& vectors, DeferredWeights& weights, const Fr& y);
 /// Returns the claim about the folded vectors, given the one about the whole ones.
 Claim folded(const Claim& claim, const Round& round, const Fr& y);
-
-/// Sets the weights to the powers of r. Multiplies b by them and divides w, which leaves the commitments as they are.
-void apply_weights(Vectors& vectors, const Fr& r);
 
 /// 1, base, base², and so on.
 std::vector<Fr> powers(const Fr& base, size_t count);

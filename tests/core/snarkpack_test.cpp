@@ -1,10 +1,10 @@
 // SnarkPack against the reference's bytes, and against provers that cheat.
 #include <fmt/format.h>
 
+#include "algebra/lockstep.hpp"
 #include "base/hash.hpp"
 #include "filecoin/porep/batch.hpp"
 #include "fuzz/targets.hpp"
-#include "snarkpack/lockstep.hpp"
 #include "support/fixtures.hpp"
 #include "support/simulated_proofs.hpp"
 
@@ -47,7 +47,7 @@ void expect_lockstep_to_match_single_points() {
     std::vector<Affine<F>> sums = points;
     add_each<F>(sums, terms);
     for (size_t i = 0; i < sums.size(); ++i) EXPECT_TRUE(sums[i] == (Point(points[i]) += terms[i]).affine());
-    for (const Fr& factor : {Fr(), Fr::one(), -Fr::one(), Fr(0xd201000000010000), random_scalar(random)}) {
+    for (const Fr& factor : {Fr(), Fr::one(), -Fr::one(), Fr(curve_parameter), random_scalar(random)}) {
         const std::vector products = multiply_each<F>(terms, factor);
         for (size_t i = 0; i < terms.size(); ++i) EXPECT_TRUE(products[i] == Point(terms[i]).times(factor).affine());
     }
@@ -108,6 +108,16 @@ struct ThreeProofs : testing::Test {
     Bytes32 binding{7};
 };
 
+/// 256 proofs are the fewest whose first fold has several pieces.
+TEST_F(ThreeProofs, HoldWhenRepeatedBeyondOnePieceOfAFold) {
+    while (proofs.size() < 129) {
+        proofs.push_back(proofs[proofs.size() - 3]);
+        inputs.push_back(inputs[inputs.size() - 3]);
+    }
+    srs = Srs::from_seed(1, 256);
+    EXPECT_TRUE(holds(aggregated()));
+}
+
 TEST_F(ThreeProofs, HoldOnlyForTheirInputsOrderAndBinding) {
     const std::string bytes = aggregated();
     EXPECT_TRUE(holds(bytes));
@@ -160,15 +170,12 @@ TEST_F(ThreeProofs, DoNotHoldIfErrorsCancelWithoutTheWeights) {
 /// The prover follows the protocol but for its claim, so that the openings and Groth16's equation both hold.
 TEST_F(ThreeProofs, DoNotHoldForAClaimThatTheCommittedProofsDoNotHave) {
     const auto with_claim_of = [&](const std::vector<groth16::Proof>& committed) {
-        const auto vectors_of = [&](const std::vector<groth16::Proof>& some) { return initial_vectors(srs, some); };
-        Vectors vectors = vectors_of(committed);
-        Vectors claimed = vectors_of(proofs);
-        const Commitments commitments = commitments_of(vectors);
-        const Transcript transcript(commitments, binding);
-        for (Vectors* each : {&vectors, &claimed}) apply_weights(*each, transcript.r());
-        Claim claim = claim_of(claimed);
-        claim.commitments = commitments;
-        return argue(srs, vectors, claim, transcript).encode();
+        Argument argument = begin_argument(srs, committed, binding);
+        Vectors claimed = begin_argument(srs, proofs, binding).vectors;
+        claimed.a = defer_weights(claimed, argument.transcript.r()).weighted_a;
+        argument.claim.ab = claim_of(claimed).ab;
+        argument.claim.c = claim_of(claimed).c;
+        return argue(srs, argument).encode();
     };
     EXPECT_TRUE(holds(with_claim_of(proofs)));
     EXPECT_FALSE(holds(with_claim_of({proofs[1], proofs[0], proofs[2]})));

@@ -1,6 +1,7 @@
 #include "backend/cpu/generator.hpp"
 
 #include "algebra/generator_table.hpp"
+#include "algebra/lockstep.hpp"
 #include "base/parallel.hpp"
 
 namespace cuzk::cpu {
@@ -14,34 +15,17 @@ size_t digit(const Bytes32& scalar, unsigned place) {
     return (window >> (first % 8)) % (size_t{1} << GeneratorTable::digit_bits);
 }
 
-/// Adds one digit of every scalar at a time, so that the affine additions share an inversion. A sum of low digits is
-/// smaller than the next term and the two together are below r, so the points are never equal or opposite.
+/// Adds one digit of every scalar at a time, so that the affine additions share an inversion.
 template <class F>
 void multiply_batch(std::span<const Affine<F>> table, std::span<const Fr> scalars, std::span<Affine<F>> sums) {
     std::vector<Bytes32> integers(scalars.size());
     std::ranges::transform(scalars, integers.begin(), to_bytes);
     std::ranges::fill(sums, Affine<F>());
-    std::vector<std::pair<Affine<F>*, Affine<F>>> additions;
-    std::vector<F> runs;
+    std::vector<Affine<F>> terms(sums.size());
     for (unsigned place = 0; place < GeneratorTable::digits; ++place) {
-        additions.clear();
-        runs.clear();
-        for (size_t i = 0; i < sums.size(); ++i) {
-            const Affine<F>& term = table[(size_t{place} << GeneratorTable::digit_bits) + digit(integers[i], place)];
-            if (sums[i].is_infinity()) {
-                sums[i] = term;
-            } else if (!term.is_infinity()) {
-                additions.emplace_back(&sums[i], term);
-            }
-        }
-        for (const auto& [sum, term] : additions) runs.push_back(term.x - sum->x);
-        invert_all<F>(runs);
-        for (size_t i = 0; i < additions.size(); ++i) {
-            const auto& [sum, term] = additions[i];
-            const F slope = (term.y - sum->y) * runs[i];
-            const F x = slope.squared() - sum->x - term.x;
-            *sum = {x, slope * (sum->x - x) - sum->y};
-        }
+        for (size_t i = 0; i < terms.size(); ++i)
+            terms[i] = table[(size_t{place} << GeneratorTable::digit_bits) + digit(integers[i], place)];
+        add_each<F>(sums, terms);
     }
 }
 

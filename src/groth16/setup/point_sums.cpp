@@ -1,5 +1,7 @@
 #include "groth16/setup/point_sums.hpp"
 
+#include "algebra/lockstep.hpp"
+
 namespace cuzk::groth16 {
 namespace {
 
@@ -9,16 +11,14 @@ constexpr size_t terms_at_a_time = 1 << 12;
 /// The slope of the line through p and q is its rise over this, which is never zero.
 Fp run_between(const G1Affine& p, const G1Affine& q) { return p.x == q.x ? p.y + p.y : q.x - p.x; }
 
-G1Affine sum_of(const G1Affine& p, const G1Affine& q, const Fp& over_run) {
+G1Affine sum_of(const G1Affine& p, const G1Affine& q, const Fp& inverse_run) {
     Fp rise = q.y - p.y;
     if (p.x == q.x) {
         if (!rise.is_zero()) return {};
         const Fp square = p.x.squared();
         rise = square + square + square;
     }
-    const Fp slope = rise * over_run;
-    const Fp x = slope.squared() - p.x - q.x;
-    return {x, slope * (p.x - x) - p.y};
+    return sum_along(p, rise * inverse_run, q.x);
 }
 
 }  // namespace
@@ -49,14 +49,14 @@ void PointSums::add_neighbours() {
     }
     invert_all<Fp>(runs_);
 
-    auto over_run = runs_.begin();
+    auto inverse_run = runs_.begin();
     size_t kept = 0;
     first = 0;
     for (Sum& sum : sums_) {
         const size_t start = kept;
         const size_t end = first + sum.terms;
         for (size_t i = first; i < end; i += 2) {
-            terms_[kept] = i + 1 < end ? sum_of(terms_[i], terms_[i + 1], *over_run++) : terms_[i];
+            terms_[kept] = i + 1 < end ? sum_of(terms_[i], terms_[i + 1], *inverse_run++) : terms_[i];
             if (!terms_[kept].is_infinity()) ++kept;
         }
         first = end;

@@ -3,7 +3,14 @@
 
 #include "algebra/curve.hpp"
 
-namespace cuzk::snarkpack {
+namespace cuzk {
+
+/// Returns the sum of `point` and the point at `other_x` on its line of this slope.
+template <class F>
+Affine<F> sum_along(const Affine<F>& point, const F& slope, const F& other_x) {
+    const F x = slope.squared() - point.x - other_x;
+    return {x, slope * (point.x - x) - point.y};
+}
 
 /// Adds terms[i] to sums[i], for any points.
 template <class F>
@@ -14,4 +21,4 @@ void add_each(std::span<Affine<F>> sums, std::span<const Affine<F>> terms);
 template <class F>
 std::vector<Affine<F>> multiply_each(std::span<const Affine<F>> points, const Fr& factor);
 
-}  // namespace cuzk::snarkpack
+}  // namespace cuzk

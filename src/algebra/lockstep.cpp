@@ -1,17 +1,14 @@
-#include "snarkpack/lockstep.hpp"
+#include "algebra/lockstep.hpp"
 
 #include <algorithm>
 
-namespace cuzk::snarkpack {
+namespace cuzk {
 namespace {
 
 __extension__ using Uint128 = unsigned __int128;
 
 template <class F>
 using Points = std::vector<Affine<F>>;
-
-/// The size of the curve's parameter. Scalars are below its fourth power.
-constexpr uint64_t parameter = 0xd201000000010000;
 
 /// Each group has a radix by which its points are cheap to multiply: the parameter in G2, and its square in G1.
 template <class F>
@@ -24,12 +21,12 @@ Fp2 conjugate(Fp2 value) {
     return value;
 }
 
-/// Conjugates each coordinate and multiplies it by a constant, which the generator's multiple reveals.
+/// Multiplies a point by the radix, using the curve's endomorphism. Its two constants are derived from the generator.
 template <class F>
 Affine<F> times_radix(const Affine<F>& point) {
     static const std::pair<F, F> constants = [] {
         const Affine<F> from = Point<F>::generator().affine();
-        const Affine<F> to = Point(from).times(Fr(parameter).pow(radix_power<F>)).affine();
+        const Affine<F> to = Point(from).times(Fr(curve_parameter).pow(radix_power<F>)).affine();
         return std::pair(to.x * conjugate(from.x).inverse(), to.y * conjugate(from.y).inverse());
     }();
     return {conjugate(point.x) * constants.first, conjugate(point.y) * constants.second};
@@ -40,8 +37,8 @@ uint64_t divide_by_parameter(std::array<uint64_t, 4>& limbs) {
     uint64_t remainder = 0;
     for (size_t i = limbs.size(); i-- > 0;) {
         const Uint128 dividend = Uint128{remainder} << 64 | limbs[i];
-        limbs[i] = static_cast<uint64_t>(dividend / parameter);
-        remainder = static_cast<uint64_t>(dividend % parameter);
+        limbs[i] = static_cast<uint64_t>(dividend / curve_parameter);
+        remainder = static_cast<uint64_t>(dividend % curve_parameter);
     }
     return remainder;
 }
@@ -68,29 +65,22 @@ std::vector<std::vector<int>> split(const Fr& scalar) {
     std::vector<std::vector<int>> parts(limbs.size() / radix_power<F>);
     for (std::vector<int>& digits : parts) {
         Uint128 part = divide_by_parameter(limbs);
-        if (radix_power<F> == 2) part += Uint128{divide_by_parameter(limbs)} * parameter;
+        if (radix_power<F> == 2) part += Uint128{divide_by_parameter(limbs)} * curve_parameter;
         digits = signed_digits(part);
     }
     return parts;
 }
 
-/// Adds to `point` the one at `other_x` on its line of this slope.
-template <class F>
-void move_along(Affine<F>& point, const F& slope, const F& other_x) {
-    const F x = slope.squared() - point.x - other_x;
-    point = {x, slope * (point.x - x) - point.y};
-}
-
 template <class F>
 void double_each(Points<F>& points) {
-    std::vector<F> over_run(points.size());
+    std::vector<F> inverse_runs(points.size());
     for (size_t i = 0; i < points.size(); ++i)
-        over_run[i] = points[i].is_infinity() ? F::one() : points[i].y + points[i].y;
-    invert_all<F>(over_run);
+        inverse_runs[i] = points[i].is_infinity() ? F::one() : points[i].y + points[i].y;
+    invert_all<F>(inverse_runs);
     // Infinity gets the slope zero, and stays where it is.
     for (size_t i = 0; i < points.size(); ++i) {
         const F square = points[i].x.squared();
-        move_along(points[i], (square + square + square) * over_run[i], points[i].x);
+        points[i] = sum_along(points[i], (square + square + square) * inverse_runs[i], points[i].x);
     }
 }
 
@@ -112,9 +102,9 @@ std::vector<Points<F>> odd_multiples(std::span<const Affine<F>> points) {
 template <class F>
 void add_each(std::span<Affine<F>> sums, std::span<const Affine<F>> terms) {
     std::vector<size_t> with_chord;
-    std::vector<F> over_run;
+    std::vector<F> inverse_runs;
     with_chord.reserve(sums.size());
-    over_run.reserve(sums.size());
+    inverse_runs.reserve(sums.size());
     for (size_t i = 0; i < sums.size(); ++i) {
         if (terms[i].is_infinity()) continue;
         if (sums[i].is_infinity()) {
@@ -123,13 +113,13 @@ void add_each(std::span<Affine<F>> sums, std::span<const Affine<F>> terms) {
             sums[i] = (Point(sums[i]) += terms[i]).affine();
         } else {
             with_chord.push_back(i);
-            over_run.push_back(terms[i].x - sums[i].x);
+            inverse_runs.push_back(terms[i].x - sums[i].x);
         }
     }
-    invert_all<F>(over_run);
+    invert_all<F>(inverse_runs);
     for (size_t k = 0; k < with_chord.size(); ++k) {
         const size_t i = with_chord[k];
-        move_along(sums[i], (terms[i].y - sums[i].y) * over_run[k], terms[i].x);
+        sums[i] = sum_along(sums[i], (terms[i].y - sums[i].y) * inverse_runs[k], terms[i].x);
     }
 }
 
@@ -163,4 +153,4 @@ template void add_each(std::span<G2Affine>, std::span<const G2Affine>);
 template std::vector<G1Affine> multiply_each(std::span<const G1Affine>, const Fr&);
 template std::vector<G2Affine> multiply_each(std::span<const G2Affine>, const Fr&);
 
-}  // namespace cuzk::snarkpack
+}  // namespace cuzk
