@@ -11,9 +11,9 @@ uint64_t installed_memory(const std::filesystem::path& root = "/");
 /// Returns the lesser of `host_memory_limit` and MemAvailable, which shows what other processes have left.
 uint64_t available_memory(const std::filesystem::path& root = "/");
 
-/// Returns how much of the page cache could be pinned now without pressing other programs. Pages that are pinned
-/// already count as available, so this bounds the total.
-uint64_t pinnable_memory(const std::filesystem::path& root = "/");
+/// Returns how much could be pinned now, in all, without pressing other programs. The kernel counts pinned pages of
+/// files as available, but not the `copied_bytes` that the caller has pinned in their place.
+uint64_t pinnable_memory(uint64_t copied_bytes, const std::filesystem::path& root = "/");
 
 /// Returns the least of MemTotal and the limits of this process's cgroup and its parents: memory.high and memory.max
 /// in v2, or memory.limit_in_bytes in v1.

@@ -25,7 +25,7 @@ struct Task {
     /// for a disk. It may throw to abandon the work, and it may run the tasks of an urgent key.
     std::function<void()> pause = [] {};
     Reuse reuse = Reuse::nothing;
-    /// How many bytes of key files this process may keep pinned, for all its keys and cards together.
+    /// How many bytes of key files, or of copies of them, this process may keep pinned for all its keys and cards.
     uint64_t pin_limit = 0;
     /// A card's task throws KeyStalled once the disk has given it nothing for this long.
     std::chrono::milliseconds disk_patience = std::chrono::seconds(10);
@@ -43,10 +43,10 @@ struct Footprint {
     bool is_resident() const { return streamed_h + streamed_rest == 0; }
 
     uint64_t card_bytes = 0;
-    uint64_t streamed_h = 0;  ///< The bytes that cross in each call of `quotient`.
-    uint64_t streamed_rest =
-        0;                      ///< The bytes that cross in each call of `sums`, so that jobs gain from sharing a call.
-    uint64_t pinned_bytes = 0;  ///< The pinned pages of the key's files. All cards share them.
+    uint64_t streamed_h = 0;     ///< The bytes that cross in each call of `quotient`.
+    uint64_t streamed_rest = 0;  ///< The bytes that cross in each call of `sums`.
+    uint64_t pinned_bytes = 0;   ///< The pinned pages of the key's files, or copies of them. All cards share them.
+    uint64_t copied_bytes = 0;   ///< How many of the pinned bytes are copies.
 };
 
 /// The private points of a proving key, as one backend uses them. The backend must outlive it. It runs one task at a

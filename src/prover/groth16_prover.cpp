@@ -108,7 +108,8 @@ public:
 private:
     /// Runs a task that pins no memory which other programs are using, and remembers a prepared file that fails.
     void run(groth16::Task task, const std::function<void(const groth16::Task&)>& body) try {
-        if (task.pin_limit != 0) task.pin_limit = std::min(task.pin_limit, engine::pinnable_memory());
+        if (task.pin_limit != 0)
+            task.pin_limit = std::min(task.pin_limit, engine::pinnable_memory(key_.placed().footprint().copied_bytes));
         body(task);
     } catch (const groth16::PreparedKeyError& error) {
         choice_.reject(form(), error.what());

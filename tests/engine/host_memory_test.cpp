@@ -35,6 +35,13 @@ TEST_F(HostMemory, AvailableIsWhatOthersHaveLeft) {
     EXPECT_EQ(available_memory(root.path()), 2 * gib);
 }
 
+TEST_F(HostMemory, WhatMayBePinnedStaysTheSameWhileCopiesTakeIt) {
+    write("proc/meminfo", "MemTotal: 134217728 kB\nMemAvailable: 15728640 kB\n");
+    EXPECT_EQ(pinnable_memory(0, root.path()), 14 * gib);
+    write("proc/meminfo", "MemTotal: 134217728 kB\nMemAvailable: 3145728 kB\n");
+    EXPECT_EQ(pinnable_memory(12 * gib, root.path()), 14 * gib);
+}
+
 TEST_F(HostMemory, ObeysAVersion2GroupAndItsParents) {
     write("proc/self/cgroup", "0::/system.slice/cuzk.service\n");
     write("sys/fs/cgroup/other.slice/memory.max", "1024\n");

@@ -109,9 +109,10 @@ TEST_F(EmulatedCards, ACopyOfHAloneIsPinnedWhereNoFileCanBeUntilTheCardIsIdle) {
     ASSERT_NE(footprint.streamed_h, 0U);
     EXPECT_THAT(footprint.pinned_bytes,
                 testing::AllOf(testing::Ge(footprint.streamed_h), testing::Lt(footprint.streamed_h + (1 << 16))));
+    EXPECT_EQ(footprint.copied_bytes, footprint.pinned_bytes);
     EXPECT_TRUE(proves(key));
     backend->trim();
-    EXPECT_EQ(key.placed().footprint().pinned_bytes, 0U);
+    EXPECT_EQ(key.placed().footprint().pinned_bytes + key.placed().footprint().copied_bytes, 0U);
 }
 
 TEST_F(EmulatedCards, AKeyGivesUpTheCardToOneThatWillBeReadAgainOrToOtherUsers) {

@@ -71,6 +71,7 @@ TEST_P(KeyInFiles, ProvesByCopyingAndThenFromPinnedPagesUntilTheCardIsIdle) {
     EXPECT_TRUE(proves(key, Reuse::everything));
     const groth16::Footprint footprint = key.placed().footprint();
     EXPECT_GE(footprint.pinned_bytes, footprint.streamed_h + footprint.streamed_rest);
+    EXPECT_EQ(footprint.copied_bytes, 0U);
     EXPECT_TRUE(proves(key));
     backend->trim();
     EXPECT_EQ(key.placed().footprint().pinned_bytes, 0U);

@@ -98,7 +98,7 @@ void Feed::unpin_idle(const Card& card, const std::function<void()>& pause) {
         const auto is_idle = [&] {
             const std::scoped_lock lock(registry().mutex);
             if (feed->last_user_ != &card) return false;
-            feed->cannot_pin_ = feed->pins_copies_ = false;  // The next use tries again.
+            feed->cannot_pin_ = false;  // The next use tries again.
             return feed->medium_->is_file() && !feed->policy_.kept_ready;
         };
         while (is_idle() && feed->unpin_one()) pause();
@@ -108,6 +108,13 @@ void Feed::unpin_idle(const Card& card, const std::function<void()>& pause) {
 uint64_t Feed::pinned_file_bytes() const {
     const std::scoped_lock lock(registry().mutex);
     return claimed_file_bytes_;
+}
+
+uint64_t Feed::copied_bytes() const {
+    const std::scoped_lock lock(registry().mutex);
+    uint64_t bytes = 0;
+    for (const Window& window : windows_) bytes += window.is_copy ? window.pages->size() : 0;
+    return bytes;
 }
 
 uint64_t Feed::window_start(uint64_t offset) const {
@@ -129,9 +136,9 @@ void Feed::pin_window(const Options& card, uint64_t offset, uint64_t limit) {
     if (!claim(offset, limit)) return;
     const size_t bytes = window_end(offset) - window_start(offset);
     try {
-        std::shared_ptr<const Pinned> pages = pin_pages(card, window_start(offset), bytes);
+        Window window = pinned_window(card, window_start(offset), bytes);
         const std::scoped_lock lock(registry().mutex);
-        window_at(offset).pages = std::move(pages);
+        window_at(offset) = std::move(window);
     } catch (const std::runtime_error& error) {  // If the card is lost, the task's next call will say so.
         std::unique_lock lock(registry().mutex);
         window_at(offset).is_claimed = false;
@@ -144,15 +151,18 @@ void Feed::pin_window(const Options& card, uint64_t offset, uint64_t limit) {
     }
 }
 
-std::shared_ptr<const Pinned> Feed::pin_pages(const Options& card, uint64_t start, size_t bytes) {
-    if (!pins_copies_) try {
-            return pin_in_place(card, *medium_, start, bytes);
-        } catch (const std::runtime_error& error) {
-            if (!policy_.may_copy || !medium_->is_file()) throw;
-            if (!pins_copies_.exchange(true))
-                log::info("{} cannot be pinned, so a copy of its H is: {}", medium_->name(), error.what());
-        }
-    return pin_a_copy(card, *medium_, start, bytes);
+Feed::Window Feed::pinned_window(const Options& card, uint64_t start, size_t bytes) {
+    std::string cause;
+    try {
+        if (!pins_copies_) return {.pages = pin_in_place(card, *medium_, start, bytes), .is_claimed = true};
+    } catch (const std::runtime_error& error) {
+        if (!policy_.may_copy || !medium_->is_file()) throw;
+        cause = error.what();
+    }
+    Window window{.pages = pin_a_copy(card, *medium_, start, bytes), .is_claimed = true, .is_copy = true};
+    if (!pins_copies_.exchange(true))
+        log::info("{} cannot be pinned, so cuzk pins a copy of its part H: {}", medium_->name(), cause);
+    return window;
 }
 
 void Feed::note_stall(std::weak_ptr<const void> readers) {

@@ -1,5 +1,6 @@
 // Host memory as a cache of keys. The kernel's page cache holds what it can of a key's file. On top of that, the
-// windows that pay most are mapped and pinned, so that they cross to a card with no copy on the host.
+// windows that pay most are mapped and pinned, so that they cross to a card with no copy on the host. Where a file
+// cannot be pinned, copies of those windows are.
 #pragma once
 
 #include <atomic>
@@ -8,7 +9,7 @@
 
 namespace cuzk::cuda {
 
-/// How much host memory a feed deserves.
+/// Says when a feed may keep pinned pages, and when it may copy them.
 struct FeedPolicy {
     /// `Feed::unpin_idle` leaves the feed alone.
     bool kept_ready = false;
@@ -40,6 +41,8 @@ public:
     const groth16::Medium& medium() const { return *medium_; }
     /// Returns how much is pinned, if the medium is a file.
     uint64_t pinned_file_bytes() const;
+    /// Returns how much of that is copies, and not the file's own pages.
+    uint64_t copied_bytes() const;
 
     // These take any offset within a window.
     uint64_t window_start(uint64_t offset) const;
@@ -59,12 +62,13 @@ private:
     struct Window {
         std::shared_ptr<const Pinned> pages;
         bool is_claimed = false;  ///< The window is pinned, or a thread is pinning it.
+        bool is_copy = false;
     };
 
     Feed(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint64_t bytes, FeedPolicy policy);
     Window& window_at(uint64_t offset) { return windows_.at(offset / window_bytes - begin_ / window_bytes); }
     bool claim(uint64_t offset, uint64_t limit);
-    std::shared_ptr<const Pinned> pin_pages(const Options& card, uint64_t start, size_t bytes);
+    Window pinned_window(const Options& card, uint64_t start, size_t bytes);
     void count(int64_t bytes);
     /// Unpins the last window that is pinned. Returns false if there is none.
     bool unpin_one();
@@ -72,7 +76,7 @@ private:
     const std::shared_ptr<const groth16::Medium> medium_;
     const uint64_t begin_, end_;
     const FeedPolicy policy_;
-    std::atomic<bool> pins_copies_ = false;
+    std::atomic<bool> pins_copies_ = false;  // The file's own pages could not be pinned.
 
     // One mutex guards these members of all feeds.
     std::vector<Window> windows_;
