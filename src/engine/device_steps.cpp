@@ -259,7 +259,9 @@ size_t jobs_for_a_pass(const State& state, const groth16::Footprint& key, std::s
     if (key.streamed_h + key.streamed_rest > state.budget.cache_room()) return jobs_for_a_pass_from_disk;
     if (is_post(kind)) return 1;
     // The last job stays out, and keeps the card busy while the callers of the others send their next requests.
-    return std::clamp<size_t>(queue.size() - 1, 1, jobs_for_a_pass_from_memory);
+    const auto is_alike = [&](const JobPointer& job) { return job->needs(queue.front()->input->circuit); };
+    return std::clamp<size_t>(static_cast<size_t>(std::ranges::count_if(queue.subspan(1), is_alike)), 1,
+                              jobs_for_a_pass_from_memory);
 }
 
 /// Finishes partitions on a closing key first, so that the key can be dropped sooner.
