@@ -37,7 +37,7 @@ TEST_F(HungCard, DoctorEstimatesFromTheKernelsAndNamesTheCardsLimit) {
     write("cuzk.toml", "[gpus]\ndevices = ['GPU-8F3A']\n[gpus.vram_limits]\nGPU-8f3a = '9GiB'");
     const Finished finished = run(Words{"doctor", "--estimate"} + test_keys());
     EXPECT_THAT(finished, exits(0, "limited to 9.0 GiB, UUID GPU-8f3a0000-"));
-    EXPECT_THAT(finished, exits(0, "an estimated 3030 sectors of 32 GiB a day, or 3690 with a prepared key"));
+    EXPECT_THAT(finished, exits(0, "an estimated 3350 sectors of 32 GiB a day, or 4610 with a prepared key"));
     EXPECT_THAT(run(Words{"doctor", "--set", "gpus.vram_limits={GPU-77='9GiB'}"} + test_keys()).out,
                 HasSubstr("PROBLEM  an entry of gpus.vram_limits has no effect"));
 }

@@ -7,12 +7,12 @@
 namespace cuzk::cli {
 namespace {
 
-/// An H100's kernels and whole proofs, at commit fdcc27c. Only their ratio matters, so measure them again together.
+/// An H100's kernels and whole proofs, at commit 9982c25. Only their ratio matters, so measure them again together.
 namespace h100 {
 constexpr unsigned log_size = 24;
-constexpr cuda::KernelTimes kernels{.msm = trace::Seconds(0.1027), .ntt = trace::Seconds(0.00449)};
+constexpr cuda::KernelTimes kernels{.msm = trace::Seconds(0.0849), .ntt = trace::Seconds(0.00403)};
 /// A 32 GiB PoRep among others, with each form of the key.
-constexpr trace::Seconds plain_porep{11.06}, prepared_porep{9.09};
+constexpr trace::Seconds plain_porep{8.57}, prepared_porep{6.23};
 /// The share of a PoRep that goes to its rows and NTTs. The rest is additions of points.
 constexpr double share_like_ntt = 0.25;
 }  // namespace h100
