@@ -61,7 +61,8 @@ uint64_t available_memory(const fs::path& root) {
 
 uint64_t pinnable_memory(uint64_t copied_bytes, const fs::path& root) {
     constexpr uint64_t left_to_others = uint64_t{1} << 30;
-    const uint64_t available = available_memory(root) + copied_bytes;
+    const uint64_t available =
+        std::min(host_memory_limit(root), bytes_in(root / "proc/meminfo", "MemAvailable") + copied_bytes);
     return available - std::min(available, left_to_others);
 }
 

@@ -12,7 +12,7 @@ uint64_t installed_memory(const std::filesystem::path& root = "/");
 uint64_t available_memory(const std::filesystem::path& root = "/");
 
 /// Returns how much could be pinned now, in all, without pressing other programs. The kernel counts pinned pages of
-/// files as available, but not the `copied_bytes` that the caller has pinned in their place.
+/// files as available, but not the `copied_bytes` that this process has pinned in their place.
 uint64_t pinnable_memory(uint64_t copied_bytes, const std::filesystem::path& root = "/");
 
 /// Returns the least of MemTotal and the limits of this process's cgroup and its parents: memory.high and memory.max

@@ -12,7 +12,7 @@ using KeyPhase = StoredKey::Phase;
 const char* adjective(const OpenKey& key) { return key.form() == groth16::Form::plain ? "" : "prepared "; }
 
 std::string describe(const groth16::Footprint& key) {
-    return fmt::format("{} on the card, {} streamed, {} of its file pinned", format_size(key.card_bytes),
+    return fmt::format("{} on the card, {} streamed, {} pinned on the host", format_size(key.card_bytes),
                        format_size(key.streamed_h + key.streamed_rest), format_size(key.pinned_bytes));
 }
 

@@ -19,8 +19,7 @@ groth16::Footprint StoredKey::footprint() const {
         total = {.card_bytes = total.card_bytes + own.card_bytes,
                  .streamed_h = std::max(total.streamed_h, own.streamed_h),
                  .streamed_rest = std::max(total.streamed_rest, own.streamed_rest),
-                 .pinned_bytes = std::max(total.pinned_bytes, own.pinned_bytes),
-                 .copied_bytes = std::max(total.copied_bytes, own.copied_bytes)};
+                 .pinned_bytes = std::max(total.pinned_bytes, own.pinned_bytes)};
     }
     return total;
 }

@@ -116,7 +116,7 @@ Evicted Scheduler::evict(filecoin::CircuitId circuit) {
     if (!is_open) return {};
     const groth16::Footprint held = key->footprint();
     const Evicted evicted{.was_loaded = true, .freed_bytes = key->memory.bytes() + held.pinned_bytes + held.card_bytes};
-    state_.close(*key, "a caller asked for that");
+    state_.close(*key, "a caller or a reload asked for that");
     settle();
     return evicted;
 }

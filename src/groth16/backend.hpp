@@ -46,7 +46,7 @@ struct Footprint {
     uint64_t streamed_h = 0;     ///< The bytes that cross in each call of `quotient`.
     uint64_t streamed_rest = 0;  ///< The bytes that cross in each call of `sums`.
     uint64_t pinned_bytes = 0;   ///< The pinned pages of the key's files, or copies of them. All cards share them.
-    uint64_t copied_bytes = 0;   ///< How many of the pinned bytes are copies.
+    uint64_t copied_bytes = 0;   ///< The pinned copies of the whole process, those of other keys included.
 };
 
 /// The private points of a proving key, as one backend uses them. The backend must outlive it. It runs one task at a

@@ -40,6 +40,9 @@ TEST_F(HostMemory, WhatMayBePinnedStaysTheSameWhileCopiesTakeIt) {
     EXPECT_EQ(pinnable_memory(0, root.path()), 14 * gib);
     write("proc/meminfo", "MemTotal: 134217728 kB\nMemAvailable: 3145728 kB\n");
     EXPECT_EQ(pinnable_memory(12 * gib, root.path()), 14 * gib);
+    write("proc/self/cgroup", "0::/\n");
+    write("sys/fs/cgroup/memory.max", std::to_string(13 * gib));
+    EXPECT_EQ(pinnable_memory(12 * gib, root.path()), 12 * gib);
 }
 
 TEST_F(HostMemory, ObeysAVersion2GroupAndItsParents) {

@@ -44,11 +44,9 @@ groth16::Footprint KeyParts::footprint() const {
     groth16::Footprint footprint = sizes_.footprint(resident);
     if (own_.scratch_) footprint.card_bytes += own_.scratch_->size();
     for (const Part part : all_parts) {
-        for (const PointFeed& feed : feeds_[part]) {
-            footprint.pinned_bytes += feed.bytes->pinned_file_bytes();
-            footprint.copied_bytes += feed.bytes->copied_bytes();
-        }
+        for (const PointFeed& feed : feeds_[part]) footprint.pinned_bytes += feed.bytes->pinned_file_bytes();
     }
+    footprint.copied_bytes = Feed::all_copied_bytes();
     return footprint;
 }
 

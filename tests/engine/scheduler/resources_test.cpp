@@ -111,9 +111,9 @@ TEST(Keys, ATaskIsToldWhatWillBeReadAgainAndOn16GiBMayPinH) {
     EXPECT_THAT(reuse_in(kept, Work::sums), ElementsAre(everything));
 }
 
-TEST(Keys, JobsShareAPassByDefaultOnlyIfTheKeyComesFromDisk) {
+TEST(Keys, JobsShareAPassByDefaultIfTheKeyIsStreamedAndAllOfThemIfFromDisk) {
     for (const auto& [card, budget, passes] :
-         {std::tuple{10 * gib, 15 * gib, 1}, {10 * gib, 64 * gib, 4}, {80 * gib, 15 * gib, 4}}) {
+         {std::tuple{10 * gib, 15 * gib, 1}, {10 * gib, 64 * gib, 2}, {80 * gib, 15 * gib, 4}}) {
         Simulation sim({.cards = {card}, .budget = budget});
         sim.prove_many(porep, "p", 4);
         sim.run_until_idle();

@@ -13,6 +13,7 @@ struct Registry {
     std::mutex mutex;
     std::vector<std::weak_ptr<Feed>> feeds;
     uint64_t claimed_file_bytes = 0;
+    uint64_t copied_bytes = 0;
     uint64_t uses = 0;
 };
 
@@ -60,6 +61,7 @@ Feed::Feed(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint6
 Feed::~Feed() {
     const std::scoped_lock lock(registry().mutex);
     registry().claimed_file_bytes -= claimed_file_bytes_;
+    for (const Window& window : windows_) registry().copied_bytes -= window.copied_bytes;
     std::erase_if(registry().feeds, [](const std::weak_ptr<Feed>& entry) { return entry.expired(); });
 }
 
@@ -98,7 +100,7 @@ void Feed::unpin_idle(const Card& card, const std::function<void()>& pause) {
         const auto is_idle = [&] {
             const std::scoped_lock lock(registry().mutex);
             if (feed->last_user_ != &card) return false;
-            feed->cannot_pin_ = false;  // The next use tries again.
+            feed->cannot_pin_ = feed->pins_copies_ = false;  // The next use tries again.
             return feed->medium_->is_file() && !feed->policy_.kept_ready;
         };
         while (is_idle() && feed->unpin_one()) pause();
@@ -110,11 +112,9 @@ uint64_t Feed::pinned_file_bytes() const {
     return claimed_file_bytes_;
 }
 
-uint64_t Feed::copied_bytes() const {
+uint64_t Feed::all_copied_bytes() {
     const std::scoped_lock lock(registry().mutex);
-    uint64_t bytes = 0;
-    for (const Window& window : windows_) bytes += window.is_copy ? window.pages->size() : 0;
-    return bytes;
+    return registry().copied_bytes;
 }
 
 uint64_t Feed::window_start(uint64_t offset) const {
@@ -138,6 +138,7 @@ void Feed::pin_window(const Options& card, uint64_t offset, uint64_t limit) {
     try {
         Window window = pinned_window(card, window_start(offset), bytes);
         const std::scoped_lock lock(registry().mutex);
+        registry().copied_bytes += window.copied_bytes;
         window_at(offset) = std::move(window);
     } catch (const std::runtime_error& error) {  // If the card is lost, the task's next call will say so.
         std::unique_lock lock(registry().mutex);
@@ -159,8 +160,9 @@ Feed::Window Feed::pinned_window(const Options& card, uint64_t start, size_t byt
         if (!policy_.may_copy || !medium_->is_file()) throw;
         cause = error.what();
     }
-    Window window{.pages = pin_a_copy(card, *medium_, start, bytes), .is_claimed = true, .is_copy = true};
-    if (!pins_copies_.exchange(true))
+    Window window{.pages = pin_a_copy(card, *medium_, start, bytes), .is_claimed = true, .copied_bytes = bytes};
+    pins_copies_ = true;
+    if (!has_logged_copies_.exchange(true))
         log::info("{} cannot be pinned, so cuzk pins a copy of its part H: {}", medium_->name(), cause);
     return window;
 }
@@ -197,6 +199,7 @@ bool Feed::unpin_one() {
     const auto last =
         std::find_if(windows_.rbegin(), windows_.rend(), [](const Window& it) { return it.pages != nullptr; });
     if (last == windows_.rend()) return false;
+    registry().copied_bytes -= last->copied_bytes;
     pages = std::exchange(*last, {}).pages;
     count(-static_cast<int64_t>(pages->size()));
     return true;

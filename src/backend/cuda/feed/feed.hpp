@@ -34,6 +34,9 @@ public:
     /// Unpins the files that this card was the last to read.
     static void unpin_idle(const Card& card, const std::function<void()>& pause);
 
+    /// Returns the size of the copies that all feeds have pinned in place of a file's pages.
+    static uint64_t all_copied_bytes();
+
     Feed(const Feed&) = delete;
     Feed& operator=(const Feed&) = delete;
     ~Feed();
@@ -41,8 +44,6 @@ public:
     const groth16::Medium& medium() const { return *medium_; }
     /// Returns how much is pinned, if the medium is a file.
     uint64_t pinned_file_bytes() const;
-    /// Returns how much of that is copies, and not the file's own pages.
-    uint64_t copied_bytes() const;
 
     // These take any offset within a window.
     uint64_t window_start(uint64_t offset) const;
@@ -61,8 +62,8 @@ public:
 private:
     struct Window {
         std::shared_ptr<const Pinned> pages;
-        bool is_claimed = false;  ///< The window is pinned, or a thread is pinning it.
-        bool is_copy = false;
+        bool is_claimed = false;    ///< The window is pinned, or a thread is pinning it.
+        uint64_t copied_bytes = 0;  ///< Zero if the pages are the medium's own.
     };
 
     Feed(std::shared_ptr<const groth16::Medium> medium, uint64_t offset, uint64_t bytes, FeedPolicy policy);
@@ -77,6 +78,7 @@ private:
     const uint64_t begin_, end_;
     const FeedPolicy policy_;
     std::atomic<bool> pins_copies_ = false;  // The file's own pages could not be pinned.
+    std::atomic<bool> has_logged_copies_ = false;
 
     // One mutex guards these members of all feeds.
     std::vector<Window> windows_;
