@@ -38,7 +38,7 @@ TableBytes Summation::members_table(const r1cs::Circuit& circuit) {
     return table;
 }
 
-Summation::Summation(Work& work, const Key& key) : work_(work), key_(key), arena_(key.lease.scratch()), bases_{} {
+Summation::Summation(Work& work, const KeyView& key) : work_(work), key_(key), arena_(key.lease.scratch()), bases_{} {
     const std::byte* members = key.members.fetch(work, arena_);
     for (const Part part : {Part::l, Part::a, Part::b}) bases_[part] = bases_of(part, members);
 }

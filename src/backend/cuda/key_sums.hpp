@@ -11,7 +11,7 @@ namespace cuzk::cuda {
 class Summation {
 public:
     /// What the steps use of a key.
-    struct Key {
+    struct KeyView {
         const r1cs::Circuit& circuit;
         const CircuitTable& rows;
         const Table& rows_table;
@@ -23,7 +23,7 @@ public:
     /// Makes the table that says which slots have a point in each part.
     static TableBytes members_table(const r1cs::Circuit& circuit);
 
-    Summation(Work& work, const Key& key);
+    Summation(Work& work, const KeyView& key);
 
     std::vector<groth16::Sums> run(std::span<const r1cs::Witness* const> witnesses) const;
 
@@ -41,7 +41,7 @@ private:
     uint64_t fields_want(size_t witnesses) const;
 
     Work& work_;
-    Key key_;
+    KeyView key_;
     Arena arena_;
     PerPart<PartBases> bases_;  // None for H.
 };
