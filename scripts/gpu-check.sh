@@ -138,7 +138,7 @@ prove_first() { prove_sample "first-proof-$limit" && echo "from the start: $((($
 beside_winning_posts() {
     bin/cuzk bench --addr "$address" "${key[@]}" winning-32g,count=30,pause=700ms &
     local posts=$!
-    "$@" && wait $posts
+    "$@" && wait "$posts"
 }
 
 from_disk() {
