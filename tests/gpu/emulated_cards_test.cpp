@@ -104,7 +104,11 @@ TEST_F(EmulatedCards, ACopyOfHAloneIsPinnedWhereNoFileCanBeUntilTheCardIsIdle) {
     const emulator::NoReadOnlyPins no_files;
     const auto backend = open_small(1);
     ProvingKey key(*backend, points_in_a_file());
+    testing::internal::CaptureStderr();
     warm(key);
+    EXPECT_THAT(testing::internal::GetCapturedStderr(),
+                testing::AllOf(testing::HasSubstr("key.params cannot be pinned, so cuzk pins a copy of its part H"),
+                               testing::HasSubstr("key.params is not pinned, so the processor copies it to the card")));
     const groth16::Footprint footprint = key.placed().footprint();
     ASSERT_NE(footprint.streamed_h, 0U);
     EXPECT_THAT(footprint.pinned_bytes,
