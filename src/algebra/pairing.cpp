@@ -141,11 +141,8 @@ public:
         }
     }
 
-    Gt result() const {
-        Gt loops{product_};
-        blst_fp12_conjugate(&loops.raw);  // The curve's parameter is negative.
-        return loops;
-    }
+    /// Inverts the product, since the curve's parameter is negative.
+    Gt result() const { return Gt{product_}.inverse(); }
 
 private:
     struct Pair {

@@ -51,18 +51,20 @@ uint64_t cgroup_limit(const fs::path& mounts, const std::string& line) {
     return least_limit(mounts / controllers, group, "memory.limit_in_bytes");
 }
 
+/// `more` is memory that counts as available although the kernel has given it out.
+uint64_t available_with(uint64_t more, const fs::path& root) {
+    return std::min(host_memory_limit(root), bytes_in(root / "proc/meminfo", "MemAvailable") + more);
+}
+
 }  // namespace
 
 uint64_t installed_memory(const fs::path& root) { return bytes_in(root / "proc/meminfo", "MemTotal"); }
 
-uint64_t available_memory(const fs::path& root) {
-    return std::min(host_memory_limit(root), bytes_in(root / "proc/meminfo", "MemAvailable"));
-}
+uint64_t available_memory(const fs::path& root) { return available_with(0, root); }
 
 uint64_t pinnable_memory(uint64_t copied_bytes, const fs::path& root) {
     constexpr uint64_t left_to_others = uint64_t{1} << 30;
-    const uint64_t available =
-        std::min(host_memory_limit(root), bytes_in(root / "proc/meminfo", "MemAvailable") + copied_bytes);
+    const uint64_t available = available_with(copied_bytes, root);
     return available - std::min(available, left_to_others);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "algebra/domain.hpp"
 #include "algebra/lockstep.hpp"
 #include "base/parallel.hpp"
 
@@ -129,8 +130,8 @@ Claim folded(const Claim& claim, const Round& round, const Fr& y) {
 }
 
 std::vector<Fr> powers(const Fr& base, size_t count) {
-    std::vector<Fr> values(count, Fr::one());
-    for (size_t i = 1; i < count; ++i) values[i] = values[i - 1] * base;
+    std::vector<Fr> values(count);
+    fill_powers(values, Fr::one(), base);
     return values;
 }
 

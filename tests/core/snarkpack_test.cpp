@@ -173,8 +173,8 @@ TEST_F(ThreeProofs, DoNotHoldForAClaimThatTheCommittedProofsDoNotHave) {
         Argument argument = begin_argument(srs, committed, binding);
         Vectors claimed = begin_argument(srs, proofs, binding).vectors;
         claimed.a = defer_weights(claimed, argument.transcript.r()).weighted_a;
-        argument.claim.ab = claim_of(claimed).ab;
-        argument.claim.c = claim_of(claimed).c;
+        const Claim other = claim_of(claimed);
+        argument.claim = {argument.claim.commitments, other.ab, other.c};
         return argue(srs, argument).encode();
     };
     EXPECT_TRUE(holds(with_claim_of(proofs)));

@@ -43,10 +43,9 @@ std::shared_ptr<const Pinned> pin_in_place(const Options& card, const groth16::M
 
 std::shared_ptr<const Pinned> pin_a_copy(const Options& card, const groth16::Medium& medium, uint64_t start,
                                          size_t bytes) {
-    const auto copy = std::make_shared<LargeArray<uint8_t>>(bytes);
-    medium.read(start, copy->span());
-    return std::make_shared<const Pinned>(card.ordinal, std::shared_ptr<const uint8_t>(copy, copy->data()), bytes,
-                                          Access::read_write);
+    LargeArray<uint8_t> copy(bytes);
+    medium.read(start, copy.span());
+    return pin_in_place(card, *groth16::memory_medium(std::move(copy)), 0, bytes);
 }
 
 }  // namespace
