@@ -122,21 +122,29 @@ reloading() {
 
 prove_sample() { time bin/cuzk prove "$out/sample.json" --addr "$address" -o /dev/null --keep "$out/$1"; }
 
+# write_c1 FOLDER   writes a sample PoRep's C1 output to FOLDER/c1.json. A client reads it faster than a whole request.
+write_c1() { bin/cuzk sample porep-32g -o "$1/request.json" && member vanilla_proof "$1/request.json" >"$1/c1.json"; }
+
 first_proof() {
+    local seal
+    seal=$(mktemp --directory)
     choose_key porep-32g
-    bin/cuzk sample porep-32g -o "$out/sample.json"
+    write_c1 "$seal" || return
     for limit in 0 9GiB; do
         started=${EPOCHREALTIME/./}
         with_daemon prove_first "${key[@]}" --vram-limit $limit || return
         mv "$out/prove_first.log" "$out/first-proof-$limit.log"
     done
-    rm "$out/sample.json"
+    rm -r "$seal"
 }
 
-prove_first() { prove_sample "first-proof-$limit" && echo "from the start: $(((${EPOCHREALTIME/./} - started) / 1000)) ms"; }
+prove_first() {
+    bin/cuzk prove --c1 "$seal/c1.json" --addr "$address" -o /dev/null --keep "$out/first-proof-$limit" &&
+        echo "from the start: $(((${EPOCHREALTIME/./} - started) / 1000)) ms"
+}
 
 beside_winning_posts() {
-    bin/cuzk bench --addr "$address" "${key[@]}" winning-32g,count=30,pause=700ms &
+    bin/cuzk bench --addr "$address" "${key[@]}" winning-32g,count=15,pause=2s &
     local posts=$!
     "$@" && wait "$posts"
 }
@@ -144,7 +152,7 @@ beside_winning_posts() {
 from_disk() {
     bin/cuzk preload winning-32g --addr "$address" && beside_winning_posts prove_sample "alone-$id" || return
     ((${count:-0} == 0)) || bin/cuzk bench --addr "$address" "${key[@]}" --json "$out/small-host-$id.json" \
-        "$id,count=$count,queued=$count" winning-32g,background,pause=700ms
+        "$id,count=$count,queued=$count" winning-32g,background,pause=4s
 }
 
 small_host() {
@@ -193,7 +201,7 @@ front_ends() {
     local seal miner
     seal=$(mktemp --directory)
     choose_key porep-32g
-    bin/cuzk sample porep-32g -o "$seal/request.json" && member vanilla_proof "$seal/request.json" >"$seal/c1.json"
+    write_c1 "$seal" || return
     { printf '{"id":1,"task":{"sector_id":1,"miner_id":1000,"c1out":' && member Phase1Out "$seal/c1.json" && echo '}}'; } >"$seal/task"
     timeout 120 bin/lotus-miner-mock -sector-size $((32 << 30)) "$seal/miner-api" "$out/front-ends" "$seal" &
     miner=$!

@@ -1,5 +1,6 @@
 // The CUDA backend as the engine uses it, against the CPU backend.
 
+#include "backend/cuda/feed/kind_order.hpp"
 #include "backend/cuda/key_plan.hpp"
 #include "backend/cuda/msm/msm_plan.hpp"
 #include "gpu/on_card.hpp"
@@ -189,6 +190,37 @@ TEST_F(CudaBackend, SumsAStreamedKeyThatIsMostlyBitsOrMostlyFields) {
     }
 }
 
+TEST_F(CudaBackend, ReadsTheBitsOfTheNextPartDuringTheMsmOfTheLastIfBothFit) {
+    r1cs::Builder builder;
+    for (int i = 0; i < 30; ++i) {
+        gadgets::advised_public(builder);
+        const r1cs::Num value = builder.advised();
+        gadgets::unpack(builder, value, gadgets::UnpackRow::difference, 64);
+        gadgets::multiply(builder, value, value);
+    }
+    const auto shape = std::make_shared<const r1cs::Circuit>(std::move(builder).finish());
+    const std::array witnesses = {r1cs::solve(*shape, r1cs::Advice(60, Fr(0x1234'5678'9abc'def1))),
+                                  r1cs::solve(*shape, r1cs::Advice(60, Fr(0x0fed'cba9'8765'4321)))};
+    const std::array pointers = {&witnesses[0], &witnesses[1]};
+    for (const auto form : {groth16::Form::plain, groth16::Form::shifted}) {
+        groth16::TestKey source(*shape, groth16::Trapdoor::from_seed(1), *small.cpu, form);
+        const auto points = std::make_shared<groth16::KeyPoints>(shape, source);
+        const auto backend = limited_to(256 * mib);
+        ProvingKey(*backend, small.circuit, *small.source).prove(small.witness(1));  // Leaves more scratch memory.
+        trace::Timeline spans;
+        const std::vector found = backend->place(points, {})->sums(pointers, {spans});
+        const std::vector expected = small.cpu->place(points, {})->sums(pointers, {timeline});
+        for (size_t i = 0; i < pointers.size(); ++i)
+            EXPECT_TRUE(found[i].l == expected[i].l && found[i].a == expected[i].a && found[i].b == expected[i].b);
+
+        std::string order;
+        for (const trace::Span& span : spans.spans()) {
+            if (span.name.starts_with("bits.") || span.name.starts_with("msm.")) order += span.name + ' ';
+        }
+        EXPECT_THAT(order, AllOf(testing::HasSubstr("msm.b bits.l msm.b"), testing::HasSubstr("msm.l bits.a msm.l")));
+    }
+}
+
 using EmulatedCard = CudaBackend;
 
 /// A real card needs more scratch memory than this, and takes the same path with the streamed PoRep key below.
@@ -241,6 +273,16 @@ TEST(KeyPlans, GiveASmallerCardShorterSlicesForLittleMoreWork) {
     const cuda::MsmPlan small = cuda::plan_msm(on(46), SIZE_MAX);
     EXPECT_LE(small.longest_list(), large.longest_list() / 2);
     EXPECT_LE(small.cost(on(46)), 1.02 * large.cost(on(132)));
+}
+
+TEST(KeyPlans, StartALongStreamedMsmWithSmallChunksThatGrow) {
+    const cuda::MsmPlan plan = cuda::plan_msm({1 << 27, 96, true, 132}, 4200 * mib);
+    EXPECT_LT(plan.first_chunk_points(), plan.chunk_points / 2);
+    EXPECT_FALSE(cuda::plan_msm({1 << 18, 96, true, 132}, SIZE_MAX).starts_small);
+    std::vector<uint32_t> sizes;
+    for (const auto& piece : cuda::KindOrder(groth16::Region::bits).pieces(50, {.most = 12, .first = 4}))
+        sizes.push_back(piece.count);
+    EXPECT_THAT(sizes, testing::ElementsAre(4, 6, 9, 12, 12, 7));
 }
 
 TEST(KeyPlans, FitTheLargestCircuitsBesideWinningPostOnANineGibibyteCardAndKeepHOnOneOf24) {

@@ -124,7 +124,7 @@ TYPED_TEST(Sums, MsmIsRightForEveryPlan) {
     for (const gpu::Windows& windows : cuda::all_windows()) {
         if (this->emulated() && windows.count < 25) continue;
         const cuda::MsmPlan plan{windows, static_cast<uint32_t>(count / (1 + this->random() % 5)),
-                                 static_cast<unsigned>(1 + this->random() % windows.count)};
+                                 static_cast<unsigned>(1 + this->random() % windows.count), windows.count % 2 == 0};
         SCOPED_TRACE(testing::Message() << windows.count << " windows, " << plan.windows_per_list
                                         << " a list, chunks of " << plan.chunk_points);
         this->expect_msm(plan, this->random() % 2 == 0 ? resident : streamed, logs, scalars);
@@ -157,7 +157,7 @@ TYPED_TEST(Sums, BitsChooseAmongThePointsOfASubset) {
                     work, arena, {slots, false, &subset, work.upload<gpu::SubsetWord>(arena, subset.words())});
                 std::vector<const uint32_t*> on_card(bits.size());
                 for (size_t i = 0; i < bits.size(); ++i) on_card[i] = work.upload<uint32_t>(arena, bits[i].words());
-                return cuda::bit_sums<TypeParam>(work, arena, bases, on_card);
+                return cuda::BitSums<TypeParam>(work, arena, bases, on_card).finish();
             });
         for (size_t i = 0; i < bits.size(); ++i) {
             Fr log;

@@ -34,7 +34,7 @@ ScratchNeed scratch_need(const Circuit& circuit, groth16::Form form, uint32_t mu
     need.wanted += fields(n);
     need = either(need, fields(n) + Arena::padded(sizeof(gpu::Jump)) + msm_over(n - 1, sizeof(G1Affine)));
 
-    uint64_t throughout_sums = members_bytes(circuit);
+    uint64_t throughout_sums = table + members_bytes(circuit);
     ScratchNeed sums = bit_sum_need(bit_slots, 1, /*streamed=*/true, multiprocessors);
     for (const Part part : {Part::l, Part::a, Part::b}) {
         const r1cs::Selection& members = groth16::selection(circuit, query_of(part));
@@ -42,7 +42,7 @@ ScratchNeed scratch_need(const Circuit& circuit, groth16::Form form, uint32_t mu
         const size_t set_aside = (is_mostly_fields(circuit) ? members.bits : members.fields).size() * point_bytes;
         throughout_sums +=
             Arena::padded(set_aside) + Arena::padded(KindOrder::most_bytes(circuit)) + Arena::padded(sizeof(gpu::Jump));
-        sums = either(sums, table + fields(circuit.field_slots()) + msm_over(members.fields.size(), point_bytes));
+        sums = either(sums, fields(circuit.field_slots()) + msm_over(members.fields.size(), point_bytes));
     }
     return either(need, throughout_sums + sums);
 }

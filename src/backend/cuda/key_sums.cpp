@@ -1,7 +1,5 @@
 #include "backend/cuda/key_sums.hpp"
 
-#include "backend/cuda/msm/bit_sum.hpp"
-#include "backend/cuda/msm/even_groups.hpp"
 #include "backend/cuda/msm/msm.hpp"
 #include "backend/cuda/tuning.hpp"
 
@@ -10,13 +8,6 @@ namespace {
 
 using groth16::Sums;
 using r1cs::Witness;
-
-/// Calls `visit(part, its name in spans, its member of Sums)`.
-void for_each_sum(const auto& visit) {
-    visit(Part::l, "l", &Sums::l);
-    visit(Part::a, "a", &Sums::a);
-    visit(Part::b, "b", &Sums::b);
-}
 
 /// Calls `visit(witnesses, sums)` for groups of even size. They are as few as `fits(size)` allows, or else of one each.
 void in_groups(std::span<const Witness* const> witnesses, std::span<Sums> sums, const auto& fits, const auto& visit) {
@@ -30,7 +21,7 @@ void in_groups(std::span<const Witness* const> witnesses, std::span<Sums> sums, 
 
 TableBytes Summation::members_table(const r1cs::Circuit& circuit) {
     TableBytes table(members_bytes(circuit));
-    for (const Part part : {Part::l, Part::a, Part::b}) {
+    for (const Part part : summed_parts) {
         const r1cs::Selection& members = groth16::selection(circuit, query_of(part));
         write(table, members_offset(circuit, part, false), members.bits.words());
         write(table, members_offset(circuit, part, true), members.fields.words());
@@ -38,33 +29,39 @@ TableBytes Summation::members_table(const r1cs::Circuit& circuit) {
     return table;
 }
 
-Summation::Summation(Work& work, const KeyView& key) : work_(work), key_(key), arena_(key.lease.scratch()), bases_{} {
+Summation::Summation(Work& work, const KeyView& key)
+    : work_(work), key_(key), arena_(key.lease.scratch()), rows_table_(key.rows_table.fetch(work, arena_)) {
     const std::byte* members = key.members.fetch(work, arena_);
-    for (const Part part : {Part::l, Part::a, Part::b}) bases_[part] = bases_of(part, members);
+    for (const Part part : summed_parts) find_bases(part, members);
 }
 
 std::vector<Sums> Summation::run(Witnesses witnesses) const {
     std::vector<Sums> sums(witnesses.size());
     const bool fields_first = is_mostly_fields(key_.circuit);
-    if (fields_first) sum_fields(witnesses, sums);
-    sum_bits(witnesses, sums);
-    if (!fields_first) sum_fields(witnesses, sums);
+    if (fields_first) sum_fields(arena_, witnesses, sums);
+    const auto fits = [&](size_t count) { return bits_fit(count, arena_.left()); };
+    in_groups(witnesses, sums, fits, [&](Witnesses group, std::span<Sums> group_sums) {
+        if (!fields_first) return sum_bits_and_fields(group, group_sums);
+        BitPass(work_, arena_, bit_bases_, group, group_sums).finish();
+    });
     return sums;
 }
 
-Summation::PartBases Summation::bases_of(Part part, const std::byte* members) {
+void Summation::find_bases(Part part, const std::byte* members) {
     const r1cs::Selection& selection = groth16::selection(key_.circuit, query_of(part));
     const size_t point_bytes = groth16::point_bytes(query_of(part));
     const auto on_card = [&](bool of_fields) {
         return reinterpret_cast<const gpu::SubsetWord*>(members + members_offset(key_.circuit, part, of_fields));
     };
-    Bases bits{selection.bits.words().size() * r1cs::BitVector::word_bits, false, &selection.bits, on_card(false)};
-    Bases fields{key_.circuit.field_slots(), true, &selection.fields, on_card(true)};
+    Bases& bits = bit_bases_[part];
+    Bases& fields = field_bases_[part];
+    bits = {selection.bits.words().size() * r1cs::BitVector::word_bits, false, &selection.bits, on_card(false)};
+    fields = {key_.circuit.field_slots(), true, &selection.fields, on_card(true)};
 
     if (const std::byte* resident = key_.lease.resident(part)) {
         bits.resident = resident;
         fields.resident = resident + bits.count() * point_bytes;
-        return {bits, fields};
+        return;
     }
     const std::vector<Inflow> lists = key_.parts.open(work_, arena_, part);
     bits.inflow = lists.front();
@@ -74,58 +71,66 @@ Summation::PartBases Summation::bases_of(Part part, const std::byte* members) {
         later.inflow.reset();
         later.resident = earlier.aside = arena_.take<std::byte>(later.count() * point_bytes);
     }
-    return {bits, fields};
 }
 
-void Summation::sum_bits(Witnesses witnesses, std::span<Sums> sums) const {
-    // As many witnesses share a pass as leave it chunks of a good size.
-    const auto fits = [&](size_t count) {
-        const size_t slots = bases_[Part::l].bits.slots;
-        return bit_sum_need(slots, count, /*streamed=*/true, work_.multiprocessors()).least <= arena_.left() / 2;
+void Summation::sum_bits_and_fields(Witnesses witnesses, std::span<Sums> sums) const {
+    Arena for_fields = arena_;
+    const Arena for_bits = for_fields.split_off(for_fields.left() / tuning::parts_for_bits);
+    const bool streams = bit_bases_[Part::l].is_streamed() || bit_bases_[Part::a].is_streamed();
+    if (streams && bits_fit(witnesses.size(), for_bits.left()) && fields_want(1) <= for_fields.left()) {
+        BitPass bits(work_, for_bits, bit_bases_, witnesses, sums);
+        sum_fields(for_fields, witnesses, sums, &bits);
+    } else {
+        BitPass(work_, arena_, bit_bases_, witnesses, sums).finish();
+        sum_fields(arena_, witnesses, sums);
+    }
+}
+
+void Summation::sum_fields(Arena arena, Witnesses witnesses, std::span<Sums> sums, BitPass* bits) const {
+    const Meanwhile meanwhile = [&] {
+        if (bits != nullptr) bits->add_piece();
     };
-    in_groups(witnesses, sums, fits, [&](Witnesses group, std::span<Sums> group_sums) {
-        work_.begin("upload");
-        Arena arena = arena_;
-        std::vector<const uint32_t*> bits;
-        for (const Witness* witness : group) bits.push_back(work_.upload<uint32_t>(arena, witness->bits.words()));
-        for_each_sum([&]<class F>(Part part, const std::string& name, Point<F> Sums::* member) {
-            work_.begin("bits." + name);
-            const std::vector<Point<F>> totals = bit_sums<F>(work_, arena, bases_[part].bits, bits);
-            for (size_t i = 0; i < group.size(); ++i) group_sums[i].*member += totals[i];
-        });
-    });
-}
-
-void Summation::sum_fields(Witnesses witnesses, std::span<Sums> sums) const {
-    Arena rest = arena_;
-    const std::byte* table = key_.rows_table.fetch(work_, rest);
     const auto fits = [&](size_t count) {
-        return count <= tuning::most_witnesses_together && fields_want(count) <= rest.left();
+        return count <= tuning::most_witnesses_together && fields_want(count) <= arena.left();
     };
     in_groups(witnesses, sums, fits, [&](Witnesses group, std::span<Sums> group_sums) {
         work_.begin("expand");
-        Arena arena = rest;
+        Arena rest = arena;
         const size_t slots = key_.circuit.field_slots();
-        auto* fields = arena.take<gpu::Fr>(group.size() * slots);
+        auto* fields = rest.take<gpu::Fr>(group.size() * slots);
         for (size_t i = 0; i < group.size(); ++i)
             work_.stream().copy(fields + i * slots, group[i]->fields.data(), std::span(group[i]->fields).size_bytes());
-        key_.rows.expand(work_, table, fields, group.size());
-        for_each_sum([&]<class F>(Part part, const std::string& name, Point<F> Sums::* member) {
-            const std::vector<Point<F>> totals =
-                msm<F>(work_, arena, "msm." + name, bases_[part].fields, {fields, static_cast<uint32_t>(group.size())});
-            for (size_t i = 0; i < group.size(); ++i) group_sums[i].*member += totals[i];
-        });
+        key_.rows.expand(work_, rows_table_, fields, group.size());
+
+        const ScalarVectors scalars{fields, static_cast<uint32_t>(group.size())};
+        for (const Part part : summed_parts) {
+            // The MSM needs the points of fields that the pass over this part's bits sets aside.
+            if (bits != nullptr) bits->finish_through(part);
+            const std::string name = std::string("msm.") + letter_of(part);
+            const Bases& bases = field_bases_[part];
+            if (part == Part::b) {
+                add_to_sums(group_sums, part, msm<Fp2>(work_, rest, name, bases, scalars, meanwhile));
+            } else {
+                add_to_sums(group_sums, part, msm<Fp>(work_, rest, name, bases, scalars, meanwhile));
+            }
+        }
     });
+}
+
+bool Summation::bits_fit(size_t witnesses, size_t bytes) const {
+    const size_t slots = bit_bases_[Part::l].slots;
+    return bit_sum_need(slots, witnesses, /*streamed=*/true, work_.multiprocessors()).least <= bytes / 2;
 }
 
 uint64_t Summation::fields_want(size_t witnesses) const {
     uint64_t most = 0;
-    for_each_sum([&]<class F>(Part part, const std::string& /*name*/, Point<F> Sums::* /*member*/) {
-        const MsmProblem problem = msm_problem<F>(work_, bases_[part].fields, static_cast<uint32_t>(witnesses));
+    for (const Part part : summed_parts) {
+        const auto problem_of = part == Part::b ? msm_problem<Fp2> : msm_problem<Fp>;
+        const MsmProblem problem = problem_of(work_, field_bases_[part], static_cast<uint32_t>(witnesses));
         // Witnesses that stream nearly the whole key gain more from sharing a pass than from wide windows.
         const bool is_frugal = problem.streamed && is_mostly_fields(key_.circuit);
         most = std::max(most, is_frugal ? msm_need(problem).least : msm_need(problem).wanted);
-    });
+    }
     return Arena::padded(witnesses * key_.circuit.field_slots() * sizeof(Fr)) + most;
 }
 

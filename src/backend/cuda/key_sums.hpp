@@ -1,8 +1,8 @@
 // The sums over L, A and B for several witnesses, which read each point of the key once.
 #pragma once
 
+#include "backend/cuda/bit_pass.hpp"
 #include "backend/cuda/key_parts.hpp"
-#include "backend/cuda/msm/bases.hpp"
 #include "backend/cuda/quotient/circuit_table.hpp"
 
 namespace cuzk::cuda {
@@ -30,20 +30,21 @@ public:
 private:
     using Witnesses = std::span<const r1cs::Witness* const>;
 
-    struct PartBases {
-        Bases bits, fields;
-    };
-
-    PartBases bases_of(Part part, const std::byte* members);
-    void sum_bits(Witnesses witnesses, std::span<groth16::Sums> sums) const;
-    void sum_fields(Witnesses witnesses, std::span<groth16::Sums> sums) const;
+    void find_bases(Part part, const std::byte* members);
+    /// Sums the bits during the MSMs over fields if points are streamed and both fit, and otherwise before them.
+    void sum_bits_and_fields(Witnesses witnesses, std::span<groth16::Sums> sums) const;
+    /// If `bits` is given, its pass goes on between the slices of the MSMs.
+    void sum_fields(Arena arena, Witnesses witnesses, std::span<groth16::Sums> sums, BitPass* bits = nullptr) const;
+    /// Whether a pass over so many witnesses' bits has chunks of a good size within these bytes.
+    bool bits_fit(size_t witnesses, size_t bytes) const;
     /// Returns the scratch memory without which so many witnesses should not share their MSMs.
     uint64_t fields_want(size_t witnesses) const;
 
     Work& work_;
     KeyView key_;
     Arena arena_;
-    PerPart<PartBases> bases_;  // None for H.
+    const std::byte* rows_table_;                 // On the card.
+    PerPart<Bases> bit_bases_{}, field_bases_{};  // None for H.
 };
 
 }  // namespace cuzk::cuda

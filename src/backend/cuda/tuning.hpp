@@ -38,8 +38,12 @@ inline constexpr double cost_to_reduce_bucket = 5.5;
 inline constexpr double cost_to_visit_bucket = 0.2;
 /// Each sorted list takes launches and spills, which cost this much for each multiprocessor.
 inline constexpr double cost_of_sort = 6000;
-/// Nothing hides the upload of the first chunk. Each of its points costs this much, at about 50 GB/s.
-inline constexpr double cost_to_await_point = 5;
+/// Each window beyond so many in one list adds this share to the cost of the list's additions. It was measured only for
+/// streamed MSMs, so only they are charged.
+inline constexpr unsigned windows_for_free = 4;
+inline constexpr double cost_to_interleave = 0.006;
+/// Nothing hides the upload of the first chunk. Each of its points costs this much, at about 35 GB/s.
+inline constexpr double cost_to_await_point = 8;
 
 /// Runs of additions fill the card up to this many times over, so that a slow warp delays little.
 inline constexpr uint32_t most_waves = 4;
@@ -57,6 +61,10 @@ inline constexpr uint32_t shortest_part = 2;
 /// may have chunks down to the second size.
 inline constexpr size_t bits_at_a_time = size_t{1} << 23;
 inline constexpr size_t fewest_bits_at_a_time = size_t{1} << 16;
+
+/// A pass over bits that runs beside MSMs gets one part in so many of the scratch memory. Within 9 GiB that holds the
+/// bits of eighty witnesses, and leaves the MSMs room for sixteen.
+inline constexpr size_t parts_for_bits = 3;
 
 /// At least the first number of deferred instances are expanded at a time. The second number fills a multiprocessor.
 inline constexpr size_t fewest_deferred = 512;

@@ -27,6 +27,9 @@ public:
         return reinterpret_cast<T*>(next_ - bytes);
     }
 
+    /// Takes `bytes` as a separate arena, for work that runs at the same time as this arena's.
+    Arena split_off(size_t bytes) { return {take<std::byte>(bytes), bytes}; }
+
 private:
     std::byte* next_;
     size_t left_;

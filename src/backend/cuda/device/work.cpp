@@ -51,6 +51,13 @@ void Work::begin(std::string name, std::string detail) {
     compute_.record(mark.event);
 }
 
+void Work::interrupt(std::string name, const std::function<void()>& queue) {
+    const Mark& current = marks_.back();
+    begin(std::move(name));
+    queue();
+    begin(current.name, current.detail);
+}
+
 void Work::time(Stream& stream, std::string name, const std::function<void()>& queue) {
     Event& end = time_from_now(stream, std::move(name));
     queue();

@@ -58,6 +58,8 @@ public:
 
     /// Ends the current slice and the current span, if any, and begins a new span. The card's own clock times it.
     void begin(std::string name, std::string detail = {});
+    /// Calls `queue` within a span of this name, and then begins the current span again.
+    void interrupt(std::string name, const std::function<void()>& queue);
     /// Calls `queue`, and times the work that it adds to `stream` as a span of its own. The current span goes on.
     void time(Stream& stream, std::string name, const std::function<void()>& queue);
     /// Begins such a span, and returns the event that ends it. The caller must record that on the same stream.

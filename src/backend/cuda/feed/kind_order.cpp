@@ -28,10 +28,12 @@ size_t KindOrder::most_bytes(const r1cs::Circuit& circuit) {
     return runs * sizeof(gpu::Jump);
 }
 
-std::vector<KindOrder::Piece> KindOrder::pieces(size_t count, size_t most) const {
+std::vector<KindOrder::Piece> KindOrder::pieces(size_t count, PieceSizes sizes) const {
     std::vector<Piece> all;
+    size_t size = sizes.first;
     for (uint32_t position = 0, jump = 0; position < count;) {
-        const auto end = static_cast<uint32_t>(std::min(count, position + most));
+        const auto end = static_cast<uint32_t>(std::min(count, position + size));
+        size = std::min(size + divide_up(size, 2), sizes.most);
         Piece piece{.first = position, .count = end - position, .first_jump = jump, .jumps = 0};
         while (position < end) {
             const uint32_t next_jump = jump + 1 < jumps_.size() ? jumps_[jump + 1].position : UINT32_MAX;

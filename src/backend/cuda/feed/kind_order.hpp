@@ -5,6 +5,13 @@
 
 namespace cuzk::cuda {
 
+/// How many points the pieces of a list have. Nothing hides the upload of the first piece, so it may be smaller. Each
+/// piece is then half as large again as the one before, up to the most.
+struct PieceSizes {
+    size_t most;
+    size_t first = most;
+};
+
 /// Says for each point of a list which region it belongs to, and which rank it has among the points of its kind.
 class KindOrder {
 public:
@@ -28,8 +35,8 @@ public:
     static size_t most_bytes(const r1cs::Circuit& circuit);
 
     std::span<const gpu::Jump> jumps() const { return jumps_; }
-    /// Cuts a list of `count` points into pieces of `most`, and a last one.
-    std::vector<Piece> pieces(size_t count, size_t most) const;
+    /// Cuts a list of `count` points into pieces of these sizes, and a last one.
+    std::vector<Piece> pieces(size_t count, PieceSizes sizes) const;
 
 private:
     std::vector<gpu::Jump> jumps_;

@@ -45,14 +45,14 @@ size_t point_reader_bytes(size_t points, size_t point_bytes) {
 }
 
 template <class F>
-PointReader<F>::PointReader(Work& work, Arena& arena, const Inflow& inflow, size_t piece_points)
+PointReader<F>::PointReader(Work& work, Arena& arena, const Inflow& inflow, PieceSizes sizes)
     : work_(work),
       inflow_(inflow),
       list_(inflow.feed->list),
-      pieces_(inflow.feed->order.pieces(list_.count, piece_points)),
-      raw_(arena.take<std::byte>(raw_bytes(piece_points, sizeof(Affine<F>)))),
+      pieces_(inflow.feed->order.pieces(list_.count, sizes)),
+      raw_(arena.take<std::byte>(raw_bytes(sizes.most, sizeof(Affine<F>)))),
       first_bad_(arena.take<uint32_t>(1)),
-      block_sums_(arena.take<uint64_t>(most_blocks(piece_points))) {
+      block_sums_(arena.take<uint64_t>(most_blocks(sizes.most))) {
     invariant(list_.point_bytes == sizeof(Affine<F>), "the list has points of this group");
     work.stream().zero(first_bad_, sizeof *first_bad_);
     if (!pieces_.empty()) begin_upload(pieces_.front());
@@ -106,7 +106,7 @@ template <class F>
 void read_whole(Work& work, Arena arena, const Inflow& inflow, std::byte* bits, std::byte* fields) {
     size_t points = std::clamp<size_t>(inflow.feed->list.count, 1, tuning::bits_at_a_time);
     while (points > 1 && point_reader_bytes(points, sizeof(Affine<F>)) > arena.left()) points /= 2;
-    PointReader<F> reader(work, arena, inflow, points);
+    PointReader<F> reader(work, arena, inflow, {points});
     const auto target = [](std::byte* address) {
         return gpu::Target<OnCard<F>>{reinterpret_cast<gpu::Affine<OnCard<F>>*>(address)};
     };

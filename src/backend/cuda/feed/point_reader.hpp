@@ -38,7 +38,7 @@ class PointReader {
 public:
     using Targets = gpu::Targets<OnCard<F>>;
 
-    PointReader(Work& work, Arena& arena, const Inflow& inflow, size_t piece_points);
+    PointReader(Work& work, Arena& arena, const Inflow& inflow, PieceSizes sizes);
 
     const std::vector<KindOrder::Piece>& pieces() const { return pieces_; }
     /// Decodes the next piece into the targets. Throws KeyError if the piece cannot be read or is damaged.

@@ -15,44 +15,43 @@ gpu::Chunk chunk_of(const Bases& bases, size_t first, size_t count) {
 }  // namespace
 
 template <class F>
-void for_each_chunk(Work& work, Arena arena, const Bases& bases, size_t most,
-                    const std::function<void(const gpu::Chunk&, const gpu::Affine<OnCard<F>>* points)>& use) {
-    using CardPoint = gpu::Affine<OnCard<F>>;
-    if (bases.count() == 0) return;
-    if (!bases.inflow) {
-        for (size_t first = 0; first < bases.count(); first += most) {
-            use(chunk_of(bases, first, std::min(most, bases.count() - first)),
-                reinterpret_cast<const CardPoint*>(bases.resident) + first);
-        }
-        return;
-    }
+Chunks<F>::Chunks(Work& work, Arena& arena, const Bases& bases, PieceSizes sizes) : bases_(bases), most_(sizes.most) {
+    if (!bases.inflow || bases.count() == 0) return;
+    reader_.emplace(work, arena, *bases.inflow, sizes);
+    decoded_ = arena.take<CardPoint>(sizes.most);
+}
 
+template <class F>
+void Chunks<F>::use_next(const Use& use) {
+    if (reader_) return decode_next(use);
+    const size_t first = next_++ * most_;
+    use(chunk_of(bases_, first, std::min(most_, bases_.count() - first)),
+        reinterpret_cast<const CardPoint*>(bases_.resident) + first);
+}
+
+template <class F>
+void Chunks<F>::decode_next(const Use& use) {
     const auto is_own = [&](size_t region) {
-        return (groth16::all_regions.at(region) != groth16::Region::bits) == bases.of_fields;
+        return (groth16::all_regions.at(region) != groth16::Region::bits) == bases_.of_fields;
     };
-    PointReader<F> reader(work, arena, *bases.inflow, most);
-    CardPoint* const decoded = arena.take<CardPoint>(most);
-    for (const KindOrder::Piece& piece : reader.pieces()) {
-        typename PointReader<F>::Targets targets;
-        for (size_t region = 0, used = 0; region < targets.size(); ++region) {
-            const auto [first, count] = piece.ranks.at(region);
-            if (is_own(region)) {
-                targets.at(region) = {decoded + std::exchange(used, used + count), first};
-            } else {
-                targets.at(region) = {reinterpret_cast<CardPoint*>(bases.aside)};
-            }
+    const KindOrder::Piece& piece = reader_->pieces().at(next_++);
+    typename PointReader<F>::Targets targets;
+    for (size_t region = 0, used = 0; region < targets.size(); ++region) {
+        const auto [first, count] = piece.ranks.at(region);
+        if (is_own(region)) {
+            targets.at(region) = {decoded_ + std::exchange(used, used + count), first};
+        } else {
+            targets.at(region) = {reinterpret_cast<CardPoint*>(bases_.aside)};
         }
-        reader.decode_next(targets);
-        for (size_t region = 0; region < targets.size(); ++region) {
-            const auto [first, count] = piece.ranks.at(region);
-            if (is_own(region) && count != 0) use(chunk_of(bases, first, count), targets.at(region).points);
-        }
+    }
+    reader_->decode_next(targets);
+    for (size_t region = 0; region < targets.size(); ++region) {
+        const auto [first, count] = piece.ranks.at(region);
+        if (is_own(region) && count != 0) use(chunk_of(bases_, first, count), targets.at(region).points);
     }
 }
 
-template void for_each_chunk<Fp>(Work&, Arena, const Bases&, size_t,
-                                 const std::function<void(const gpu::Chunk&, const gpu::Affine<gpu::Fp>*)>&);
-template void for_each_chunk<Fp2>(Work&, Arena, const Bases&, size_t,
-                                  const std::function<void(const gpu::Chunk&, const gpu::Affine<gpu::Fp2>*)>&);
+template class Chunks<Fp>;
+template class Chunks<Fp2>;
 
 }  // namespace cuzk::cuda

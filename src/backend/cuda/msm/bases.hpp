@@ -25,15 +25,33 @@ struct Bases {
     std::byte* aside = nullptr;
 };
 
-/// Returns what `for_each_chunk` takes from the arena, for chunks of at most so many points.
+/// Returns what `Chunks` takes from the arena, for chunks of at most so many points.
 inline size_t chunk_buffer_bytes(size_t points, size_t point_bytes, bool streamed) {
     return streamed ? point_reader_bytes(points, point_bytes) + Arena::padded(points * point_bytes) : 0;
 }
 
-/// Calls `use` for chunks of at most `most` points, which stay on the card for all kernels that `use` queues. If they
-/// are streamed, the next are uploaded meanwhile.
+/// Goes once through the points of a sum. If they are streamed, the next are uploaded during the work on the current
+/// ones.
 template <class F>
-void for_each_chunk(Work& work, Arena arena, const Bases& bases, size_t most,
-                    const std::function<void(const gpu::Chunk&, const gpu::Affine<OnCard<F>>* points)>& use);
+class Chunks {
+public:
+    using CardPoint = gpu::Affine<OnCard<F>>;
+    using Use = std::function<void(const gpu::Chunk&, const CardPoint* points)>;
+
+    Chunks(Work& work, Arena& arena, const Bases& bases, PieceSizes sizes);
+
+    bool is_done() const { return reader_ ? next_ == reader_->pieces().size() : next_ * most_ >= bases_.count(); }
+    /// Calls `use` for each chunk of the next piece. The points stay on the card for all kernels that `use` queues.
+    void use_next(const Use& use);
+
+private:
+    void decode_next(const Use& use);
+
+    const Bases& bases_;
+    size_t most_;
+    size_t next_ = 0;
+    std::optional<PointReader<F>> reader_;  // Empty unless points are streamed.
+    CardPoint* decoded_ = nullptr;
+};
 
 }  // namespace cuzk::cuda

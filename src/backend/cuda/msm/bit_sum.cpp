@@ -1,7 +1,5 @@
 #include "backend/cuda/msm/bit_sum.hpp"
 
-#include "backend/cuda/msm/bucket_adder.hpp"
-#include "backend/cuda/msm/even_groups.hpp"
 #include "backend/cuda/msm/reduce.hpp"
 #include "backend/cuda/tuning.hpp"
 
@@ -30,22 +28,14 @@ size_t chunk_points_within(size_t bytes, const Bases& bases, size_t point_bytes,
     return points;
 }
 
-/// Adds each point to the bucket of its pattern, for each group.
 template <class F>
-void fill_buckets(Work& work, Arena arena, const Bases& bases, std::span<const uint32_t* const> bits,
-                  const std::vector<Group>& groups, const std::vector<std::span<Bucket<F>>>& buckets) {
-    const size_t chunk_points = chunk_points_within(arena.left(), bases, sizeof(Affine<F>), work.multiprocessors());
-    const gpu::BucketList list{arena.take<uint32_t>(chunk_points), arena.take<uint32_t>(chunk_points)};
-    BucketAdder<F> adder(work, arena, chunk_points);
-    for_each_chunk<F>(work, arena, bases, chunk_points, [&](const gpu::Chunk& chunk, const auto* points) {
-        for (size_t i = 0; i < groups.size(); ++i) {
-            ListPatterns kernel{{}, static_cast<unsigned>(groups[i].size), chunk, list};
-            std::ranges::copy(bits.subspan(groups[i].first, groups[i].size), kernel.bits.begin());
-            work.launch(chunk.slots, kernel);
-            adder.add(list, chunk.points, {points}, buckets[i]);
-            work.end_slice();
-        }
-    });
+std::vector<std::span<Bucket<F>>> empty_buckets(Work& work, Arena& arena, const std::vector<Group>& groups) {
+    std::vector<std::span<Bucket<F>>> buckets;
+    for (const Group& group : groups) {
+        buckets.emplace_back(arena.take<Bucket<F>>(buckets_of(group)), buckets_of(group));
+        work.stream().zero(buckets.back().data(), buckets.back().size_bytes());
+    }
+    return buckets;
 }
 
 }  // namespace
@@ -63,22 +53,40 @@ ScratchNeed bit_sum_need(size_t slots, size_t witnesses, bool streamed, uint32_t
 }
 
 template <class F>
-std::vector<Point<F>> bit_sums(Work& work, Arena arena, const Bases& bases, std::span<const uint32_t* const> bits) {
-    const std::vector<Group> groups = groups_of(bits.size());
-    std::vector<std::span<Bucket<F>>> buckets;
-    for (const Group& group : groups) {
-        buckets.emplace_back(arena.take<Bucket<F>>(buckets_of(group)), buckets_of(group));
-        work.stream().zero(buckets.back().data(), buckets.back().size_bytes());
-    }
-    fill_buckets<F>(work, arena, bases, bits, groups, buckets);
+BitSums<F>::BitSums(Work& work, Arena arena, const Bases& bases, std::span<const uint32_t* const> bits)
+    : work_(work),
+      bits_(bits),
+      groups_(groups_of(bits.size())),
+      buckets_(empty_buckets<F>(work, arena, groups_)),
+      scratch_(arena),
+      chunk_points_(chunk_points_within(arena.left(), bases, sizeof(Affine<F>), work.multiprocessors())),
+      list_{arena.take<uint32_t>(chunk_points_), arena.take<uint32_t>(chunk_points_)},
+      adder_(work, arena, chunk_points_),
+      chunks_(work, arena, bases, {chunk_points_}) {}
 
+template <class F>
+void BitSums<F>::add_piece() {
+    chunks_.use_next([&](const gpu::Chunk& chunk, const auto* points) {
+        for (size_t i = 0; i < groups_.size(); ++i) {
+            ListPatterns kernel{{}, static_cast<unsigned>(groups_[i].size), chunk, list_};
+            std::ranges::copy(bits_.subspan(groups_[i].first, groups_[i].size), kernel.bits.begin());
+            work_.launch(chunk.slots, kernel);
+            adder_.add(list_, chunk.points, {points}, buckets_[i]);
+            work_.end_slice();
+        }
+    });
+}
+
+template <class F>
+std::vector<Point<F>> BitSums<F>::finish() {
+    while (!is_done()) add_piece();
     std::vector<Point<F>> sums;
-    for (const std::span<Bucket<F>> of_group : buckets)
-        std::ranges::copy(sums_by_bit<F>(work, arena, of_group), std::back_inserter(sums));
+    for (const std::span<Bucket<F>> of_group : buckets_)
+        std::ranges::copy(sums_by_bit<F>(work_, scratch_, of_group), std::back_inserter(sums));
     return sums;
 }
 
-template std::vector<G1> bit_sums(Work&, Arena, const Bases&, std::span<const uint32_t* const>);
-template std::vector<G2> bit_sums(Work&, Arena, const Bases&, std::span<const uint32_t* const>);
+template class BitSums<Fp>;
+template class BitSums<Fp2>;
 
 }  // namespace cuzk::cuda

@@ -20,9 +20,10 @@ OnCard<F> turn() {
 template <class F>
 class BucketFiller {
 public:
-    BucketFiller(Work& work, Arena& arena, const MsmPlan& plan)
+    BucketFiller(Work& work, Arena& arena, const MsmPlan& plan, const Meanwhile& meanwhile)
         : work_(work),
           plan_(plan),
+          meanwhile_(meanwhile),
           lists_{arena.take<uint32_t>(size_t{plan.chunk_points} * plan.windows.count),
                  arena.take<uint32_t>(size_t{plan.chunk_points} * plan.windows.count)},
           turned_(arena.take<gpu::TurnedX<OnCard<F>>>(plan.chunk_points)),
@@ -43,12 +44,14 @@ public:
             adder_.add({lists_.buckets + start, lists_.points + start}, listed * sharing, {points, turned_},
                        {buckets + first * windows.kite.buckets(), sharing * windows.kite.buckets()});
             work_.end_slice();
+            if (meanwhile_) meanwhile_();
         }
     }
 
 private:
     Work& work_;
     const MsmPlan& plan_;
+    const Meanwhile& meanwhile_;
     gpu::BucketList lists_;
     gpu::TurnedX<OnCard<F>>* turned_;
     uint32_t* counter_;
@@ -57,12 +60,14 @@ private:
 
 template <class F>
 void fill_buckets(Work& work, Arena arena, const MsmPlan& plan, const Bases& bases, ScalarVectors scalars,
-                  Bucket<F>* buckets) {
-    BucketFiller<F> filler(work, arena, plan);
-    for_each_chunk<F>(work, arena, bases, plan.chunk_points, [&](const gpu::Chunk& chunk, const auto* points) {
+                  Bucket<F>* buckets, const Meanwhile& meanwhile) {
+    BucketFiller<F> filler(work, arena, plan, meanwhile);
+    const auto add = [&](const gpu::Chunk& chunk, const auto* points) {
         for (size_t i = 0; i < scalars.count; ++i)
             filler.add(chunk, points, scalars.first + i * bases.slots, buckets + i * plan.windows.buckets());
-    });
+    };
+    for (Chunks<F> chunks(work, arena, bases, {plan.chunk_points, plan.first_chunk_points()}); !chunks.is_done();)
+        chunks.use_next(add);
 }
 
 /// For a small factor, this is twenty times as fast as a product with an element of Fr.
@@ -87,12 +92,13 @@ Point<F> join_windows(std::span<const WindowSum<F>> sums, uint32_t radix) {
 }  // namespace
 
 template <class F>
-std::vector<Point<F>> msm(Work& work, Arena arena, const MsmPlan& plan, const Bases& bases, ScalarVectors scalars) {
+std::vector<Point<F>> msm(Work& work, Arena arena, const MsmPlan& plan, const Bases& bases, ScalarVectors scalars,
+                          const Meanwhile& meanwhile) {
     const gpu::Windows& windows = plan.windows;
     const size_t bucket_count = size_t{scalars.count} * windows.buckets();
     auto* buckets = arena.take<Bucket<F>>(bucket_count);
     work.stream().zero(buckets, bucket_count * sizeof *buckets);
-    fill_buckets<F>(work, arena, plan, bases, scalars, buckets);
+    fill_buckets<F>(work, arena, plan, bases, scalars, buckets, meanwhile);
 
     const std::vector<WindowSum<F>> sums =
         window_sums<F>(work, arena, windows.kite, scalars.count * windows.count, buckets);
@@ -103,7 +109,7 @@ std::vector<Point<F>> msm(Work& work, Arena arena, const MsmPlan& plan, const Ba
     return totals;
 }
 
-template std::vector<G1> msm(Work&, Arena, const MsmPlan&, const Bases&, ScalarVectors);
-template std::vector<G2> msm(Work&, Arena, const MsmPlan&, const Bases&, ScalarVectors);
+template std::vector<G1> msm(Work&, Arena, const MsmPlan&, const Bases&, ScalarVectors, const Meanwhile&);
+template std::vector<G2> msm(Work&, Arena, const MsmPlan&, const Bases&, ScalarVectors, const Meanwhile&);
 
 }  // namespace cuzk::cuda

@@ -15,6 +15,9 @@ struct ScalarVectors {
     uint32_t count = 1;
 };
 
+/// Queues other work. An MSM calls it after each slice of additions to its buckets.
+using Meanwhile = std::function<void()>;
+
 template <class F>
 MsmProblem msm_problem(const Work& work, const Bases& bases, uint32_t vectors) {
     return {.points = bases.count(),
@@ -27,16 +30,18 @@ MsmProblem msm_problem(const Work& work, const Bases& bases, uint32_t vectors) {
 
 /// Returns a sum for each vector.
 template <class F>
-std::vector<Point<F>> msm(Work& work, Arena arena, const MsmPlan& plan, const Bases& bases, ScalarVectors scalars);
+std::vector<Point<F>> msm(Work& work, Arena arena, const MsmPlan& plan, const Bases& bases, ScalarVectors scalars,
+                          const Meanwhile& meanwhile = {});
 
 /// Runs the best plan that fits the arena, as a span called `name`.
 template <class F>
-std::vector<Point<F>> msm(Work& work, Arena arena, const std::string& name, const Bases& bases, ScalarVectors scalars) {
+std::vector<Point<F>> msm(Work& work, Arena arena, const std::string& name, const Bases& bases, ScalarVectors scalars,
+                          const Meanwhile& meanwhile = {}) {
     if (bases.count() == 0) return std::vector<Point<F>>(scalars.count);
     const MsmPlan plan = plan_msm(msm_problem<F>(work, bases, scalars.count), arena.left());
     work.begin(name, fmt::format("window_bits={} windows={} chunk={}", window_bits(plan.windows), plan.windows.count,
                                  plan.chunk_points));
-    return msm<F>(work, arena, plan, bases, scalars);
+    return msm<F>(work, arena, plan, bases, scalars, meanwhile);
 }
 
 }  // namespace cuzk::cuda

@@ -20,16 +20,21 @@ void for_each_plan(const MsmProblem& problem, const auto& visit) {
     for (const gpu::Windows& windows : all_windows()) {
         if (window_bits(windows) > problem.widest_window) continue;
         for (size_t chunks = fewest_chunks; chunks <= most_chunks; chunks += divide_up(chunks, 4)) {
-            for (unsigned lists = 1; lists < 2 * windows.count; lists *= 2) {
-                const MsmPlan plan{windows, static_cast<uint32_t>(divide_up(problem.points, chunks)),
-                                   static_cast<unsigned>(divide_up(windows.count, lists))};
-                if (plan.longest_list() <= longest_list) visit(plan);
+            for (unsigned lists = 1; lists < 2 * windows.count; lists += lists < 4 ? 1 : lists) {
+                MsmPlan plan{windows, static_cast<uint32_t>(divide_up(problem.points, chunks)),
+                             static_cast<unsigned>(divide_up(windows.count, lists))};
+                if (plan.longest_list() > longest_list) continue;
+                visit(plan);
+                plan.starts_small = true;
+                if (problem.streamed) visit(plan);
             }
         }
     }
 }
 
 }  // namespace
+
+size_t MsmPlan::first_chunk_points() const { return starts_small ? divide_up(chunk_points, 3) : chunk_points; }
 
 size_t MsmPlan::bytes(const MsmProblem& problem) const {
     const size_t points = chunk_points;
@@ -42,12 +47,15 @@ size_t MsmPlan::bytes(const MsmProblem& problem) const {
 }
 
 double MsmPlan::cost(const MsmProblem& problem) const {
-    const auto chunks = static_cast<double>(divide_up(problem.points, chunk_points));
+    // The three small chunks hold about 1.5 whole ones, so starting small adds 1.5 chunks.
+    const double chunks = static_cast<double>(divide_up(problem.points, chunk_points)) + (starts_small ? 1.5 : 0);
     const auto sorts = chunks * static_cast<double>(divide_up(windows.count, windows_per_list));
     const auto additions = static_cast<double>(problem.points * windows.count);
     const double visits = std::min(additions, chunks * windows.buckets());
-    const double first_chunk = problem.streamed ? static_cast<double>(problem.points) / chunks : 0;
-    const double each = additions + tuning::cost_to_reduce_bucket * windows.buckets() +
+    const double first_chunk = problem.streamed ? static_cast<double>(first_chunk_points()) : 0;
+    const uint64_t further_windows = problem.streamed ? less(windows_per_list, tuning::windows_for_free) : 0;
+    const double interleaving = tuning::cost_to_interleave * static_cast<double>(further_windows);
+    const double each = (1 + interleaving) * additions + tuning::cost_to_reduce_bucket * windows.buckets() +
                         tuning::cost_to_visit_bucket * visits + tuning::cost_of_sort * problem.multiprocessors * sorts;
     return problem.vectors * each + tuning::cost_to_await_point * first_chunk;
 }

@@ -21,7 +21,10 @@ struct MsmPlan {
     uint32_t chunk_points;  ///< The most points in a chunk.
     /// How many windows of a chunk are sorted and added together.
     unsigned windows_per_list;
+    /// Whether streamed chunks start small and grow, so that the card waits less for the first.
+    bool starts_small = false;
 
+    size_t first_chunk_points() const;
     size_t longest_list() const { return size_t{chunk_points} * windows_per_list; }
     /// Returns what the MSM takes from the arena.
     size_t bytes(const MsmProblem& problem) const;
