@@ -144,7 +144,7 @@ prove_first() {
 }
 
 beside_winning_posts() {
-    bin/cuzk bench --addr "$address" "${key[@]}" winning-32g,count=15,pause=2s &
+    bin/cuzk bench --addr "$address" "${key[@]}" winning-32g,count=30,pause=1s &
     local posts=$!
     "$@" && wait "$posts"
 }
@@ -152,7 +152,7 @@ beside_winning_posts() {
 from_disk() {
     bin/cuzk preload winning-32g --addr "$address" && beside_winning_posts prove_sample "alone-$id" || return
     ((${count:-0} == 0)) || bin/cuzk bench --addr "$address" "${key[@]}" --json "$out/small-host-$id.json" \
-        "$id,count=$count,queued=$count" winning-32g,background,pause=4s
+        --keep "$out/small-host-$id" "$id,count=$count,queued=$count" winning-32g,background,pause=1500ms
 }
 
 small_host() {

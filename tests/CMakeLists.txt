@@ -32,7 +32,8 @@ add_subdirectory(engine/scheduler)
 add_library(cuzk_gpu_tests OBJECT gpu/arithmetic_test.cpp gpu/kernel_test.cpp gpu/backend_test.cpp gpu/key_file_test.cpp)
 target_link_libraries(cuzk_gpu_tests PUBLIC cuzk_test_support GTest::gmock_main)
 
-add_executable(emulated-gpu-tests gpu/emulated_cards_test.cpp gpu/emulated_probes.cpp emulator/emulator_test.cpp)
+add_executable(emulated-gpu-tests gpu/emulated_cards_test.cpp gpu/emulated_probes.cpp gpu/read_ahead_test.cpp
+                                  emulator/emulator_test.cpp)
 target_include_directories(emulated-gpu-tests BEFORE PRIVATE emulator/include)
 # The linker may take the arithmetic for all kernels from this file.
 set_source_files_properties(gpu/emulated_probes.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ftls-model=initial-exec")

@@ -2,8 +2,8 @@
 // non-interactive seal aggregate the proofs.
 #include <fmt/format.h>
 
-#include "engine/job_step.hpp"
 #include "engine/key_policy.hpp"
+#include "engine/task_choice.hpp"
 
 namespace cuzk::engine {
 namespace {
@@ -175,7 +175,7 @@ const StoredKey* key_in_sight(const State& state, const Job& job) {
 }
 
 /// Keeps a witness ready for each device and one more, for each circuit. Those of later jobs do not count against
-/// an earlier one, so a job that overtakes does not wait for them to be used.
+/// an earlier one, so a job that overtakes does not wait for them to be used. Early sums need further ones.
 JobPointer job_to_solve(const State& state, bool urgent) {
     std::map<filecoin::CircuitId, size_t> ready;
     std::vector<Account> full;  // The memory that returns to these is for the first job that asked.
@@ -183,12 +183,30 @@ JobPointer job_to_solve(const State& state, bool urgent) {
         const StoredKey* key = key_in_sight(state, *job);
         const Account account = work_account(job->kind);
         if (key == nullptr || is_urgent(job->kind) != urgent || std::ranges::count(full, account) != 0) continue;
-        ready[key->id] += job->count(Phase::solving, Phase::solved);
-        if (ready[key->id] > state.devices.size() || job->count(Phase::waiting) == 0) continue;
+        // A device has one partition in its quotient. Any further ones are in early sums, and will be ready again.
+        const size_t in_quotients = std::min(job->count(Phase::in_quotient), state.devices.size());
+        ready[key->id] += job->count(Phase::solving, Phase::in_quotient) - in_quotients;
+        if (job->count(Phase::waiting) == 0) continue;
+        if (ready[key->id] > state.devices.size() && !is_solved_ahead(state, *job)) continue;
         if (state.budget.fits(account, key->circuit->sizes().witness)) return job;
         full.push_back(account);
     }
     return nullptr;
+}
+
+/// A sealing job that overtakes others may need the memory of the witnesses that were solved ahead for them.
+void free_overtaken_witnesses(const State& state) {
+    std::optional<Priority> highest;
+    std::map<filecoin::CircuitId, size_t> ready;
+    for (const JobPointer& job : state.jobs.queue()) {
+        if (is_post(job->kind)) continue;
+        if (!highest) highest = job->priority;
+        if (job->priority == *highest) continue;
+        for (Partition& partition : job->partitions) {
+            if (partition.phase() == Phase::solved && ++ready[job->input->circuit] > state.devices.size() + 1)
+                partition.enter(Phase::waiting);
+        }
+    }
 }
 
 /// Why the job's next step on the host cannot have its memory by waiting, if so.
@@ -235,6 +253,7 @@ std::unique_ptr<Step> next_verification(State& state, bool urgent) {
 }
 
 void settle_host_work(State& state) {
+    free_overtaken_witnesses(state);
     for (const JobPointer& job : state.jobs.queue()) {
         if (key_in_sight(state, *job) != nullptr) continue;
         for (Partition& partition : job->partitions) {

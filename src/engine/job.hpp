@@ -98,7 +98,8 @@ using Time = trace::Clock::time_point;
 
 /// One step of a job, or of one of its partitions.
 struct Activity {
-    enum class Kind : uint8_t { checking, solving, quotient, sums, verification };
+    /// `early_sums` is a leg of a pass, but not the last. Other steps may come before the next leg.
+    enum class Kind : uint8_t { checking, solving, quotient, early_sums, sums, verification };
 
     Kind kind;
     size_t partition = 0;
@@ -110,7 +111,8 @@ struct Activity {
 };
 
 constexpr std::string_view name(Activity::Kind kind) {
-    return std::array{"checking", "solving", "quotient", "sums", "verification"}[static_cast<size_t>(kind)];
+    return std::array{
+        "checking", "solving", "quotient", "early_sums", "sums", "verification"}[static_cast<size_t>(kind)];
 }
 
 /// `synthesis` and `device` add up all partitions and overlap, so their sum may exceed `total`.

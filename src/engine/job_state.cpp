@@ -21,6 +21,7 @@ void Partition::enter(Phase next) {
     if (next == Phase::waiting || next == Phase::done) {
         draft.reset();
         memory = {};
+        sections_summed = 0;
     }
 }
 

@@ -12,7 +12,8 @@ namespace cuzk::engine {
 class Partition {
 public:
     /// A partition goes through these in order. In `solving`, `in_quotient`, `in_sums` and `verifying`, a step is
-    /// working on it outside the lock.
+    /// working on it outside the lock. A leg of early sums holds a partition in `in_quotient` or `in_sums`, whichever
+    /// is next, and then puts it back.
     enum class Phase : uint8_t {
         waiting,
         solving,
@@ -26,7 +27,7 @@ public:
     };
 
     Phase phase() const { return phase_; }
-    /// Goes to the next phase, or after a failure back to an earlier one, and releases what that phase does not need.
+    /// Goes to the next phase, or back to an earlier one, and releases what that phase does not need.
     void enter(Phase next);
 
     std::unique_ptr<Draft> draft;  ///< Set from `solved` on. While a step is running, only that step may touch it.
@@ -34,12 +35,14 @@ public:
     KeyLease key;                  ///< Set from `in_quotient` on, since the sums need the key that gave the quotient.
     size_t device = 0;             ///< The device that worked on this partition last.
     std::string proof;             ///< Set in `done`.
+    /// How many sections of a pass the draft's sums cover. A draft never outlasts its key, so all are of one key.
+    unsigned sections_summed = 0;
     /// The device on which this partition's quotient failed, or its proof came out bad. A second such failure fails
     /// the job.
     std::optional<size_t> failed_on;
     /// The device whose fault ended this partition's pass of sums. If the repeated pass fails too, so does the job.
     std::optional<size_t> sums_failed_on;
-    /// Whether any device may compute the sums. Until a pass fails, they are left to the device of the quotient.
+    /// Whether any device may compute the sums. At first they are left to the device of the quotient.
     bool sums_may_move = false;
 
 private:

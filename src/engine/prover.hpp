@@ -42,8 +42,8 @@ public:
     virtual void warm(const groth16::Task& task) = 0;
     /// Computes the draft's quotient on the device, and stores it in the draft.
     virtual void quotient(Draft& draft, const groth16::Task& task) = 0;
-    /// Computes the sums of all the drafts in one pass, and stores them in the drafts. A draft's quotient may have come
-    /// from the same key on another device.
+    /// Computes the sums of all the drafts over the task's leg, and adds them to those of the legs before it, which the
+    /// drafts hold. A draft's quotient may come from the same key on another device.
     virtual void sums(std::span<Draft* const> drafts, const groth16::Task& task) = 0;
     /// Assembles and verifies the partition's proof on the host. Returns its bytes, or nothing if it does not verify.
     /// If a file that has changed may be the reason, it throws KeyError.

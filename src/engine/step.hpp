@@ -96,7 +96,7 @@ bool can_solve(const State& state, bool urgent);
 /// Lets other devices take over the sums that wait for a retired device. A partition whose key is spoiled goes back to
 /// before its quotient.
 void settle_device_work(State& state);
-/// Frees the witnesses whose key is being dropped, and fails jobs whose next step can never have its memory.
+/// Frees the witnesses that will not be needed soon, and fails jobs whose next step can never have its memory.
 void settle_host_work(State& state);
 
 }  // namespace cuzk::engine

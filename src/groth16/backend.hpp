@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "groth16/keys/key_points.hpp"
+#include "groth16/leg.hpp"
 #include "r1cs/witness.hpp"
 #include "trace/progress.hpp"
 #include "trace/timeline.hpp"
@@ -29,10 +30,25 @@ struct Task {
     uint64_t pin_limit = 0;
     /// A card's task throws KeyStalled once the disk has given it nothing for this long.
     std::chrono::milliseconds disk_patience = std::chrono::seconds(10);
+
+    /// The points that `sums` covers. Only a key that reports a `Footprint::ready_leg` is given less than the whole
+    /// pass.
+    Leg leg{};
+    /// If the key comes from disk: how many of its bytes the page cache can hold beside the pinned ones. Otherwise
+    /// zero.
+    uint64_t cache_bytes = 0;
+    /// If set, `quotient` has another thread read up to `cache_bytes` into the page cache, from this section of the
+    /// pass on.
+    std::optional<unsigned> read_ahead_from{};
+    /// A leg costs the card extra work, so it is reported as ready only if the disk took this long to read it.
+    std::chrono::milliseconds shortest_read = std::chrono::milliseconds(400);
 };
 
 /// Σ value·point over the private variables, for three queries.
 struct Sums {
+    Sums& operator+=(const Sums& other) { return *this = {l + other.l, a + other.a, b + other.b}; }
+    bool operator==(const Sums&) const = default;
+
     G1 l, a;
     G2 b;
 };
@@ -47,6 +63,7 @@ struct Footprint {
     uint64_t streamed_rest = 0;  ///< The bytes that cross in each call of `sums`.
     uint64_t pinned_bytes = 0;   ///< The pinned pages of the key's files, or copies of them. All cards share them.
     uint64_t copied_bytes = 0;   ///< The pinned copies of the whole process, those of other keys included.
+    Leg ready_leg{0, 0};         ///< What has been read ahead, once that is enough to be worth a task of its own.
 };
 
 /// The private points of a proving key, as one backend uses them. The backend must outlive it. It runs one task at a
@@ -68,7 +85,8 @@ public:
     /// and no error. The forms other than the plain one leave a part of the sum to L.
     virtual G1 quotient(const r1cs::Witness& witness, const Task& task) = 0;
 
-    /// For each witness. On a card, they share one pass over the points of bits, and most of its additions.
+    /// Returns the sums over the task's leg, for each witness. On a card, they share one pass over the points of bits,
+    /// and most of its additions.
     virtual std::vector<Sums> sums(std::span<const r1cs::Witness* const> witnesses, const Task& task) = 0;
 };
 

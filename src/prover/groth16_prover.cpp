@@ -84,7 +84,11 @@ public:
         for (engine::Draft* draft : drafts) witnesses.push_back(&dynamic_cast<Groth16Draft&>(*draft).witness);
         std::vector<groth16::Sums> sums;
         run(task, [&](const groth16::Task& limited) { sums = placed_.sums(witnesses, limited); });
-        for (size_t i = 0; i < drafts.size(); ++i) dynamic_cast<Groth16Draft&>(*drafts[i]).sums = sums.at(i);
+        for (size_t i = 0; i < drafts.size(); ++i) {
+            groth16::Sums& total = dynamic_cast<Groth16Draft&>(*drafts[i]).sums;
+            if (task.leg.begin == 0) total = {};
+            total += sums.at(i);
+        }
     }
 
     std::optional<std::string> conclude(const engine::Input& input, size_t partition, const engine::Draft& draft,

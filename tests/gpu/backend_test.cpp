@@ -210,8 +210,7 @@ TEST_F(CudaBackend, ReadsTheBitsOfTheNextPartDuringTheMsmOfTheLastIfBothFit) {
         trace::Timeline spans;
         const std::vector found = backend->place(points, {})->sums(pointers, {spans});
         const std::vector expected = small.cpu->place(points, {})->sums(pointers, {timeline});
-        for (size_t i = 0; i < pointers.size(); ++i)
-            EXPECT_TRUE(found[i].l == expected[i].l && found[i].a == expected[i].a && found[i].b == expected[i].b);
+        EXPECT_TRUE(found == expected);
 
         std::string order;
         for (const trace::Span& span : spans.spans()) {
@@ -280,7 +279,7 @@ TEST(KeyPlans, StartALongStreamedMsmWithSmallChunksThatGrow) {
     EXPECT_LT(plan.first_chunk_points(), plan.chunk_points / 2);
     EXPECT_FALSE(cuda::plan_msm({1 << 18, 96, true, 132}, SIZE_MAX).starts_small);
     std::vector<uint32_t> sizes;
-    for (const auto& piece : cuda::KindOrder(groth16::Region::bits).pieces(50, {.most = 12, .first = 4}))
+    for (const auto& piece : cuda::KindOrder(groth16::Region::bits).pieces({0, 50}, {.most = 12, .first = 4}))
         sizes.push_back(piece.count);
     EXPECT_THAT(sizes, testing::ElementsAre(4, 6, 9, 12, 12, 7));
 }

@@ -55,7 +55,7 @@ protected:
     struct Stored {
         cuda::Bases bases(cuda::Work& work, cuda::Arena& arena, cuda::Bases slots) const {
             slots.resident = on_card.data();
-            if (feed) slots.inflow.emplace(work, arena, *feed, 0);
+            if (feed) slots.inflow.emplace(work, arena, cuda::Portion{&*feed}, 0);
             return slots;
         }
 

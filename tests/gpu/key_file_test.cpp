@@ -5,6 +5,7 @@
 #include <latch>
 
 #include "backend/cuda/feed/point_reader.hpp"
+#include "gadgets/number.hpp"
 #include "gpu/on_card.hpp"
 #include "groth16/keys/prepared_file.hpp"
 #include "support/proving.hpp"
@@ -41,6 +42,17 @@ protected:
     }
 
     groth16::KeySource& source() { return prepared ? *prepared : *plain; }
+
+    /// Writes another circuit's key to a file, and opens that.
+    std::unique_ptr<groth16::KeySource> in_file(groth16::TestKey& key, const r1cs::Circuit& shape) const {
+        if (GetParam() != Form::plain) {
+            write_file(folder / "large", as_bytes(prepared_bytes(key, shape)));
+            return groth16::open_prepared(folder / "large", GetParam(), key, shape);
+        }
+        std::ofstream out(folder / "large", std::ios::binary);
+        groth16::write_key(key, shape, [&](ByteView piece) { out << as_text(piece) << std::flush; });
+        return std::make_unique<groth16::KeyFile>(folder / "large", shape);
+    }
 
     std::unique_ptr<groth16::Backend> open_card(bool streams) const {
         return cuda::open_backend({.vram_limit = streams ? card->properties().context_bytes + 64 * mib : 0});
@@ -132,15 +144,7 @@ TEST_P(KeyInFiles, GivesAnErrorAndNoSignalIfAFileIsCut) {
 TEST_P(KeyInFiles, IsDecodedAndSortedAsOnTheHostInPiecesOfAnySize) {
     const auto shape = circuit(filecoin::CircuitId::parse("wpost-2k"));
     groth16::TestKey key(*shape, groth16::Trapdoor::from_seed(1), *small.cpu, GetParam());
-    std::unique_ptr<groth16::KeySource> file;
-    if (GetParam() == Form::plain) {
-        std::ofstream out(folder / "large", std::ios::binary);
-        groth16::write_key(key, *shape, [&](ByteView piece) { out << as_text(piece) << std::flush; });
-        file = std::make_unique<groth16::KeyFile>(folder / "large", *shape);
-    } else {
-        write_file(folder / "large", as_bytes(prepared_bytes(key, *shape)));
-        file = groth16::open_prepared(folder / "large", GetParam(), key, *shape);
-    }
+    const std::unique_ptr<groth16::KeySource> file = in_file(key, *shape);
     const size_t bits = shape->aux.bits.size();
     std::vector<G1Affine> expected(shape->aux.size());
     const auto store_from = [&](size_t start) {
@@ -159,13 +163,96 @@ TEST_P(KeyInFiles, IsDecodedAndSortedAsOnTheHostInPiecesOfAnySize) {
         run(bytes + spare, [&](cuda::Work& work, cuda::Arena arena) {
             auto* sorted = arena.take<std::byte>(bytes);
             for (const cuda::PointFeed& feed : feeds) {
-                const cuda::Inflow inflow(work, arena, feed, 0);
+                const cuda::Inflow inflow(work, arena, {&feed}, 0);
                 cuda::read_whole<Fp>(work, arena, inflow, sorted, sorted + bits * sizeof(G1Affine));
             }
             work.download(found.data(), sorted, bytes);
         });
-        EXPECT_TRUE(found == expected) << spare;
+        const auto is_image = [&](const G1Affine& decoded, const G1Affine& point) {
+            return cuda::on_key_curve(G1(decoded), lists[0].encoding) == G1(point);
+        };
+        EXPECT_TRUE(std::ranges::equal(found, expected, is_image)) << spare;
     }
+}
+
+/// The circuit is large enough for a prepared file to have several blocks.
+TEST_P(KeyInFiles, HasSumsOverLegsThatAddUpToThoseOfThePassWhereverItsPartsAre) {
+    r1cs::Builder builder;
+    gadgets::advised_public(builder);
+    for (int i = 0; i < 160; ++i) {
+        const r1cs::Num value = builder.advised();
+        gadgets::unpack(builder, value, gadgets::UnpackRow::difference, 64);
+        gadgets::multiply(builder, value, value);
+    }
+    const auto shape = std::make_shared<const r1cs::Circuit>(std::move(builder).finish());
+    const r1cs::Witness witness = r1cs::solve(*shape, r1cs::Advice(161, Fr(0x1234'5678'9abc'def1)));
+    groth16::TestKey key(*shape, groth16::Trapdoor::from_seed(1), *small.cpu, GetParam());
+    const std::unique_ptr<groth16::KeySource> file = in_file(key, *shape);
+    const auto points = std::make_shared<groth16::KeyPoints>(shape, *file);
+    const groth16::Sums expected = small.cpu->place(points, {})->sums(std::array{&witness}, {timeline}).at(0);
+
+    const std::array backends = {open_card(/*streams=*/true), open_card(/*streams=*/false)};
+    const std::array placed = {backends[0]->place(points, {}), backends[1]->place(points, {})};
+    const std::array ends = {1U, 30U, 31U, 64U, 77U, 100U, 127U, 128U};
+    for (size_t first = 0; first < placed.size(); ++first) {
+        groth16::Sums total;
+        for (size_t i = 0; i < ends.size(); ++i) {
+            const groth16::Task task{.timeline = timeline, .leg = {i == 0 ? 0 : ends.at(i - 1), ends.at(i)}};
+            total += placed.at((first + i) % 2)->sums(std::array{&witness}, task).at(0);
+        }
+        EXPECT_TRUE(total == expected) << first;
+    }
+    EXPECT_NE(placed[0]->footprint().streamed_rest, 0U);
+    EXPECT_TRUE(placed[1]->footprint().is_resident());
+}
+
+using PlainKeyInFiles = KeyInFiles;
+INSTANTIATE_TEST_SUITE_P(OneForm, PlainKeyInFiles, testing::Values(Form::plain));
+
+TEST_P(PlainKeyInFiles, IsReadAheadDuringAQuotientOnceHIsPinned) {
+    const auto backend = open_card(/*streams=*/true);
+    ProvingKey key(*backend, small.circuit, source());
+    const r1cs::Witness witness = small.witness(1);
+    const groth16::Task task{.timeline = timeline,
+                             .reuse = Reuse::h,
+                             .pin_limit = 64 * mib,
+                             .cache_bytes = key.placed().footprint().streamed_rest / 4,
+                             .read_ahead_from = 10,
+                             .shortest_read = {}};
+    const auto ready = [&] { return key.placed().footprint().ready_leg; };
+    key.placed().quotient(witness, task);
+    EXPECT_TRUE(ready() == (groth16::Leg{0, 0})) << "the disk was busy with H";
+    key.placed().quotient(witness, task);
+    ASSERT_EQ(ready().begin, 10U);
+    while (ready().is_empty()) std::this_thread::yield();
+    EXPECT_THAT(ready().end, testing::AllOf(testing::Ge(10U + 15), testing::Le(10U + 33)));
+    key.placed().sums(std::array{&witness}, {.timeline = timeline, .leg = ready()});
+    EXPECT_TRUE(ready().is_empty());
+}
+
+/// More witnesses of a circuit of fields than ever go together.
+TEST_P(PlainKeyInFiles, IsReadInLegsThatThePageCacheHoldsIfItsWitnessesGoInGroups) {
+    r1cs::Builder builder;
+    gadgets::advised_public(builder);
+    for (int i = 0; i < 10; ++i) gadgets::multiply(builder, builder.advised(), builder.advised());
+    const auto shape = std::make_shared<const r1cs::Circuit>(std::move(builder).finish());
+    const r1cs::Witness witness = r1cs::solve(*shape, r1cs::Advice(21, Fr(0x1234'5678'9abc'def1)));
+    groth16::TestKey key(*shape, groth16::Trapdoor::from_seed(1), *small.cpu, GetParam());
+    const std::unique_ptr<groth16::KeySource> file = in_file(key, *shape);
+    const auto points = std::make_shared<groth16::KeyPoints>(shape, *file);
+    const groth16::Sums expected = small.cpu->place(points, {})->sums(std::array{&witness}, {timeline}).at(0);
+
+    const auto backend = open_card(/*streams=*/true);
+    const auto placed = backend->place(points, {});
+    const auto expansions = [&](size_t witnesses, uint64_t cache_bytes) {
+        trace::Timeline spans;
+        const groth16::Task task{.timeline = spans, .cache_bytes = cache_bytes};
+        EXPECT_TRUE(placed->sums(std::vector(witnesses, &witness), task) == std::vector(witnesses, expected));
+        return std::ranges::count(spans.spans(), "expand", &trace::Span::name);
+    };
+    const uint64_t for_two_legs = placed->footprint().streamed_rest * 2 / 3;
+    EXPECT_EQ(expansions(2, for_two_legs), 1);
+    EXPECT_GT(expansions(17, for_two_legs), expansions(17, 0));
 }
 
 /// A file of several windows, whose bytes are only copied.

@@ -96,6 +96,7 @@ public:
     }
 
     std::vector<groth16::Sums> sums(std::span<const Witness* const> witnesses, const Task& task) override {
+        invariant(task.leg == groth16::Leg{}, "the CPU sums whole passes");
         std::vector<groth16::Sums> all;
         for (const Witness* witness : witnesses) {
             const LargeArray<Fr> fields = [&] {

@@ -9,9 +9,6 @@
 
 namespace cuzk::cuda {
 
-/// The order in which a pass reads the parts. B is first, since its MSM is the longest and so hides the most.
-inline constexpr std::array summed_parts = {Part::b, Part::l, Part::a};
-
 /// Returns the part's name in spans.
 constexpr const char* letter_of(Part part) {
     return PerPart<const char*>{{"h", "b", "a", "l"}}.items.at(static_cast<size_t>(part));

@@ -45,24 +45,37 @@ void CardKey::warm(const groth16::Task& task) {
 G1 CardKey::quotient(const Witness& witness, const groth16::Task& task) {
     G1 total;
     run(task, [&](Work& work, const KeyParts::Lease& lease) {
+        parts_.read_ahead(task, lease);
         const size_t n = ntt_.domain().size();
         Arena arena = lease.scratch();
         auto* scalars = arena.take<gpu::Fr>(n);
         const Fr scale = quotient_scalars(work, arena, witness, scalars);
 
         Bases h{.slots = n - 1, .resident = lease.resident(Part::h)};
-        if (h.resident == nullptr) h.inflow = parts_.open(work, arena, Part::h).front();
+        const Portion whole{&parts_.feeds()[Part::h].front()};
+        h.take_from(whole);
+        if (h.resident == nullptr) h.inflow.emplace(work, arena, whole, KeyParts::pin_limit(task, Part::h));
         total = scale.inverse() * msm<Fp>(work, arena, "msm.h", h, {scalars}).front();
     });
     return total;
 }
 
 std::vector<groth16::Sums> CardKey::sums(std::span<const Witness* const> witnesses, const groth16::Task& task) {
-    std::vector<groth16::Sums> sums;
+    parts_.stop_reading_ahead();
+    std::vector<groth16::Sums> sums(witnesses.size());
     run(task, [&](Work& work, const KeyParts::Lease& lease) {
         work.begin("upload");
-        for (const Witness* witness : witnesses) pin_for_uploads(work, *witness);
-        sums = Summation(work, {points_->circuit(), rows_, rows_table_, members_, parts_, lease}).run(witnesses);
+        for (const Witness* witness : witnesses) {
+            pin_for_uploads(work, *witness);
+            work.pause();
+        }
+        const Summation::KeyView key{points_->circuit(), rows_, rows_table_, members_, parts_.feeds(), lease};
+        const Summation whole(work, key, task.leg);
+        const bool is_on_disk = task.cache_bytes != 0 && key.feeds[Part::l].front().list.medium->is_file();
+        if (!is_on_disk || whole.reads_once(witnesses.size())) return whole.run(witnesses, sums);
+        // Each leg then comes from the disk for the first witnesses, and from the page cache for the others.
+        for (const groth16::Leg leg : split(parts_.feeds(), task.leg, task.cache_bytes))
+            Summation(work, key, leg).run(witnesses, sums);
     });
     return sums;
 }

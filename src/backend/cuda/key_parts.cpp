@@ -21,6 +21,12 @@ std::vector<PointFeed> feeds_of(const groth16::KeyPoints& points, Part part, boo
              KindOrder(points.circuit(), selection(points.circuit(), query)), policy}};
 }
 
+ReadAhead::Extent extent_of(const Portion& portion) {
+    const groth16::PointList& list = portion.feed->list;
+    const auto [first, count] = portion.positions;
+    return {list.medium, list.offset_of(first), list.bytes_of(first, count)};
+}
+
 }  // namespace
 
 Arena KeyParts::Lease::scratch() const { return {scratch_->data(), scratch_->size()}; }
@@ -47,6 +53,7 @@ groth16::Footprint KeyParts::footprint() const {
         for (const PointFeed& feed : feeds_[part]) footprint.pinned_bytes += feed.bytes->pinned_file_bytes();
     }
     footprint.copied_bytes = Feed::all_copied_bytes();
+    if (ahead_) footprint.ready_leg = {ahead_from_, ahead_from_ + ahead_->sections_ready()};
     return footprint;
 }
 
@@ -128,10 +135,26 @@ void KeyParts::warm(Work& work, const Lease& lease) const {
     }
 }
 
-std::vector<Inflow> KeyParts::open(Work& work, Arena& arena, Part part) const {
-    std::vector<Inflow> inflows;
-    for (const PointFeed& feed : feeds_[part]) inflows.emplace_back(work, arena, feed, pin_limit(work.task(), part));
-    return inflows;
+void KeyParts::read_ahead(const groth16::Task& task, const Lease& lease) {
+    const bool h_needs_disk =
+        !lease.parts_[Part::h] && feeds_[Part::h].front().bytes->pinned_file_bytes() < sizes_.bytes[Part::h];
+    if (!task.read_ahead_from || h_needs_disk || (ahead_ && ahead_from_ == *task.read_ahead_from)) return;
+    std::vector<ReadAhead::Section> sections;
+    for (unsigned section = *task.read_ahead_from; section < groth16::Leg::sections_in_pass; ++section) {
+        const PerPart<std::vector<Portion>> portions = portions_of(feeds_, {section, section + 1});
+        ReadAhead::Section& extents = sections.emplace_back();
+        for (const Part part : summed_parts) {
+            if (!lease.parts_[part]) std::ranges::transform(portions[part], std::back_inserter(extents), extent_of);
+        }
+    }
+    const std::scoped_lock lock(mutex_);
+    ahead_.emplace(std::move(sections), ReadAhead::Limits{task.cache_bytes, task.shortest_read});
+    ahead_from_ = *task.read_ahead_from;
+}
+
+void KeyParts::stop_reading_ahead() {
+    const std::scoped_lock lock(mutex_);
+    ahead_.reset();
 }
 
 void KeyParts::read(Work& work, Arena arena, Part part, std::byte* memory, uint64_t pin_limit) const {
@@ -139,7 +162,7 @@ void KeyParts::read(Work& work, Arena arena, Part part, std::byte* memory, uint6
     const size_t bits = part == Part::h ? 0 : selection(circuit_, query).bits.size();
     std::byte* const fields = memory != nullptr ? memory + bits * point_bytes(query) : nullptr;
     for (const PointFeed& feed : feeds_[part]) {
-        const Inflow inflow(work, arena, feed, pin_limit);
+        const Inflow inflow(work, arena, {&feed}, pin_limit);
         (part == Part::b ? read_whole<Fp2> : read_whole<Fp>)(work, arena, inflow, memory, fields);
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/cuda/feed/point_reader.hpp"
-#include "backend/cuda/key_plan.hpp"
+#include "backend/cuda/feed/read_ahead.hpp"
+#include "backend/cuda/pass_map.hpp"
 
 namespace cuzk::cuda {
 
@@ -38,8 +38,13 @@ public:
     /// Reads the streamed parts once, as far as the host can keep them.
     void warm(Work& work, const Lease& lease) const;
 
-    /// Returns the part's lists for this task: one, or that of bits and that of fields.
-    std::vector<Inflow> open(Work& work, Arena& arena, Part part) const;
+    /// Starts to read the pass ahead as the task asks, unless that has begun already or H needs the disk.
+    void read_ahead(const groth16::Task& task, const Lease& lease);
+    void stop_reading_ahead();
+
+    const PartFeeds& feeds() const { return feeds_; }
+    /// Returns how many bytes the process may have pinned while the task reads this part.
+    static uint64_t pin_limit(const groth16::Task& task, Part part);
 
 private:
     void lease_for_urgent_task(Lease& lease);
@@ -47,17 +52,18 @@ private:
     void allocate(Lease& lease, const PerPart<bool>& resident);
     /// Reads a part into card memory, or only checks it if that is null.
     void read(Work& work, Arena arena, Part part, std::byte* memory, uint64_t pin_limit) const;
-    static uint64_t pin_limit(const groth16::Task& task, Part part);
 
     Card& card_;
     const r1cs::Circuit& circuit_;
     const bool is_urgent_;
     const KeySizes sizes_;
-    PerPart<std::vector<PointFeed>> feeds_;
+    PartFeeds feeds_;
 
-    mutable std::mutex mutex_;                           // Guards the two below against `footprint`.
+    mutable std::mutex mutex_;                           // Guards all below against `footprint`.
     PerPart<std::weak_ptr<const CardMemory>> resident_;  // The card owns them, and may drop them between tasks.
     Lease own_;                                          // What an urgent key keeps for good.
+    std::optional<ReadAhead> ahead_;
+    unsigned ahead_from_ = 0;  // The section at which `ahead_` began.
 };
 
 }  // namespace cuzk::cuda

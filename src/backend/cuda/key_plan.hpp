@@ -10,6 +10,8 @@ namespace cuzk::cuda {
 enum class Part : uint8_t { h, b, a, l };
 
 inline constexpr std::array all_parts = {Part::h, Part::b, Part::a, Part::l};
+/// The order in which a pass reads the parts. B is first, since its MSM is the longest and so hides the most.
+inline constexpr std::array summed_parts = {Part::b, Part::l, Part::a};
 
 template <class T>
 struct PerPart {

@@ -29,14 +29,19 @@ TableBytes Summation::members_table(const r1cs::Circuit& circuit) {
     return table;
 }
 
-Summation::Summation(Work& work, const KeyView& key)
+Summation::Summation(Work& work, const KeyView& key, groth16::Leg leg)
     : work_(work), key_(key), arena_(key.lease.scratch()), rows_table_(key.rows_table.fetch(work, arena_)) {
     const std::byte* members = key.members.fetch(work, arena_);
-    for (const Part part : summed_parts) find_bases(part, members);
+    const PerPart<std::vector<Portion>> portions = portions_of(key.feeds, leg);
+    for (const Part part : summed_parts) find_bases(part, portions[part], members);
 }
 
-std::vector<Sums> Summation::run(Witnesses witnesses) const {
-    std::vector<Sums> sums(witnesses.size());
+bool Summation::reads_once(size_t witnesses) const {
+    if (witnesses == 1) return true;
+    return is_mostly_fields(key_.circuit) ? fields_fit(witnesses, arena_.left()) : bits_fit(witnesses, arena_.left());
+}
+
+void Summation::run(Witnesses witnesses, std::span<Sums> sums) const {
     const bool fields_first = is_mostly_fields(key_.circuit);
     if (fields_first) sum_fields(arena_, witnesses, sums);
     const auto fits = [&](size_t count) { return bits_fit(count, arena_.left()); };
@@ -44,10 +49,9 @@ std::vector<Sums> Summation::run(Witnesses witnesses) const {
         if (!fields_first) return sum_bits_and_fields(group, group_sums);
         BitPass(work_, arena_, bit_bases_, group, group_sums).finish();
     });
-    return sums;
 }
 
-void Summation::find_bases(Part part, const std::byte* members) {
+void Summation::find_bases(Part part, std::span<const Portion> lists, const std::byte* members) {
     const r1cs::Selection& selection = groth16::selection(key_.circuit, query_of(part));
     const size_t point_bytes = groth16::point_bytes(query_of(part));
     const auto on_card = [&](bool of_fields) {
@@ -57,19 +61,24 @@ void Summation::find_bases(Part part, const std::byte* members) {
     Bases& fields = field_bases_[part];
     bits = {selection.bits.words().size() * r1cs::BitVector::word_bits, false, &selection.bits, on_card(false)};
     fields = {key_.circuit.field_slots(), true, &selection.fields, on_card(true)};
+    bits.take_from(lists.front());
+    fields.take_from(lists.back());
 
     if (const std::byte* resident = key_.lease.resident(part)) {
         bits.resident = resident;
-        fields.resident = resident + bits.count() * point_bytes;
+        fields.resident = resident + selection.bits.size() * point_bytes;
         return;
     }
-    const std::vector<Inflow> lists = key_.parts.open(work_, arena_, part);
-    bits.inflow = lists.front();
-    fields.inflow = lists.back();
     auto [earlier, later] = is_mostly_fields(key_.circuit) ? std::tie(fields, bits) : std::tie(bits, fields);
+    const auto open = [&](Bases& bases) {
+        bases.inflow.emplace(work_, arena_, bases.of_fields ? lists.back() : lists.front(),
+                             KeyParts::pin_limit(work_.task(), part));
+    };
+    if (earlier.count() != 0) open(earlier);
     if (lists.size() == 1 && earlier.count() != 0) {
-        later.inflow.reset();
-        later.resident = earlier.aside = arena_.take<std::byte>(later.count() * point_bytes);
+        later.resident = earlier.aside = arena_.take<std::byte>(later.members->size() * point_bytes);
+    } else {
+        open(later);
     }
 }
 
@@ -77,7 +86,7 @@ void Summation::sum_bits_and_fields(Witnesses witnesses, std::span<Sums> sums) c
     Arena for_fields = arena_;
     const Arena for_bits = for_fields.split_off(for_fields.left() / tuning::parts_for_bits);
     const bool streams = bit_bases_[Part::l].is_streamed() || bit_bases_[Part::a].is_streamed();
-    if (streams && bits_fit(witnesses.size(), for_bits.left()) && fields_want(1) <= for_fields.left()) {
+    if (streams && bits_fit(witnesses.size(), for_bits.left()) && fields_fit(1, for_fields.left())) {
         BitPass bits(work_, for_bits, bit_bases_, witnesses, sums);
         sum_fields(for_fields, witnesses, sums, &bits);
     } else {
@@ -90,9 +99,7 @@ void Summation::sum_fields(Arena arena, Witnesses witnesses, std::span<Sums> sum
     const Meanwhile meanwhile = [&] {
         if (bits != nullptr) bits->add_piece();
     };
-    const auto fits = [&](size_t count) {
-        return count <= tuning::most_witnesses_together && fields_want(count) <= arena.left();
-    };
+    const auto fits = [&](size_t count) { return fields_fit(count, arena.left()); };
     in_groups(witnesses, sums, fits, [&](Witnesses group, std::span<Sums> group_sums) {
         work_.begin("expand");
         Arena rest = arena;
@@ -120,6 +127,10 @@ void Summation::sum_fields(Arena arena, Witnesses witnesses, std::span<Sums> sum
 bool Summation::bits_fit(size_t witnesses, size_t bytes) const {
     const size_t slots = bit_bases_[Part::l].slots;
     return bit_sum_need(slots, witnesses, /*streamed=*/true, work_.multiprocessors()).least <= bytes / 2;
+}
+
+bool Summation::fields_fit(size_t witnesses, size_t bytes) const {
+    return witnesses <= tuning::most_witnesses_together && fields_want(witnesses) <= bytes;
 }
 
 uint64_t Summation::fields_want(size_t witnesses) const {

@@ -7,7 +7,7 @@
 
 namespace cuzk::cuda {
 
-/// The steps of one call of `PlacedKey::sums`. key_plan.cpp adds up the memory that they take.
+/// The steps of the sums over one leg of a pass. key_plan.cpp adds up the memory that they take.
 class Summation {
 public:
     /// What the steps use of a key.
@@ -16,27 +16,32 @@ public:
         const CircuitTable& rows;
         const Table& rows_table;
         const Table& members;
-        const KeyParts& parts;
+        const PartFeeds& feeds;
         const KeyParts::Lease& lease;
     };
 
     /// Makes the table that says which slots have a point in each part.
     static TableBytes members_table(const r1cs::Circuit& circuit);
 
-    Summation(Work& work, const KeyView& key);
+    Summation(Work& work, const KeyView& key, groth16::Leg leg);
 
-    std::vector<groth16::Sums> run(std::span<const r1cs::Witness* const> witnesses) const;
+    /// Whether so many witnesses fit the card together. If not, they go in groups, and each group reads the leg.
+    bool reads_once(size_t witnesses) const;
+    /// Adds each witness's sums over the leg to `sums`.
+    void run(std::span<const r1cs::Witness* const> witnesses, std::span<groth16::Sums> sums) const;
 
 private:
     using Witnesses = std::span<const r1cs::Witness* const>;
 
-    void find_bases(Part part, const std::byte* members);
+    void find_bases(Part part, std::span<const Portion> lists, const std::byte* members);
     /// Sums the bits during the MSMs over fields if points are streamed and both fit, and otherwise before them.
     void sum_bits_and_fields(Witnesses witnesses, std::span<groth16::Sums> sums) const;
     /// If `bits` is given, its pass goes on between the slices of the MSMs.
     void sum_fields(Arena arena, Witnesses witnesses, std::span<groth16::Sums> sums, BitPass* bits = nullptr) const;
     /// Whether a pass over so many witnesses' bits has chunks of a good size within these bytes.
     bool bits_fit(size_t witnesses, size_t bytes) const;
+    /// Whether so many witnesses should share their MSMs within these bytes.
+    bool fields_fit(size_t witnesses, size_t bytes) const;
     /// Returns the scratch memory without which so many witnesses should not share their MSMs.
     uint64_t fields_want(size_t witnesses) const;
 

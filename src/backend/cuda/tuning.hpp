@@ -18,6 +18,8 @@ constexpr size_t slice_bytes(uint32_t multiprocessors) {
 inline constexpr size_t readers = 8;
 /// Each takes so many consecutive bytes at a time.
 inline constexpr size_t read_run_bytes = size_t{4} << 20;
+/// Reading ahead at more bytes a second than this shows that the bytes were in the page cache already.
+inline constexpr double fastest_disk = 16e9;
 
 /// A witness is pinned for its upload from this size on. From ordinary pages it crosses at about 3 GB/s.
 inline constexpr size_t fewest_bytes_to_pin = size_t{4} << 20;

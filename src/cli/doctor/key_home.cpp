@@ -11,7 +11,9 @@
 namespace cuzk::cli {
 
 KeyHome key_home(filecoin::CircuitId id, const groth16::Footprint& footprint, uint64_t cache_bytes, double disk_rate) {
-    const auto [on_card, h, rest, pinned, copied] = footprint;
+    const uint64_t on_card = footprint.card_bytes;
+    const uint64_t h = footprint.streamed_h;
+    const uint64_t rest = footprint.streamed_rest;
     const auto from_disk = [&](uint64_t bytes) {
         return fmt::format("{} from disk, in {:.0f} s at the measured {:.2f} GB/s", format_size(bytes),
                            static_cast<double>(bytes) / disk_rate, disk_rate / 1e9);

@@ -1,5 +1,6 @@
 #include "groth16/keys/medium.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -31,6 +32,19 @@ public:
         } catch (const InputError& error) {
             fail(fmt::format("{} (reading from byte {})", error.what(), offset));
         }
+    }
+
+    void prefetch(uint64_t offset, uint64_t length) const override {
+        // The kernel cuts each request down to the device's read-ahead size, which is at least this by default.
+        constexpr uint64_t request = uint64_t{128} << 10;
+        // Waiting for bytes so far behind keeps the disk busy, and its queue short for other readers.
+        constexpr uint64_t in_flight = 256 * request;
+        for (uint64_t asked = 0; asked < length; asked += request) {
+            if (asked > in_flight && asked % (in_flight / 4) == 0) text(offset + asked - in_flight, 1);
+            posix_fadvise(file_.descriptor(), static_cast<off_t>(offset + asked),
+                          static_cast<off_t>(std::min(request, length - asked)), POSIX_FADV_WILLNEED);
+        }
+        if (length != 0) text(offset + length - 1, 1);
     }
 
     std::shared_ptr<const uint8_t> map(uint64_t offset, size_t length) const override {

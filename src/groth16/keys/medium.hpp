@@ -40,6 +40,8 @@ public:
     /// Fills `bytes`, or calls `fail` with the offset that could not be read.
     virtual void read(uint64_t offset, std::span<uint8_t> bytes) const = 0;
     std::string text(uint64_t offset, size_t length) const;
+    /// Brings a range into the page cache, and returns when it is there. Throws what `read` throws.
+    virtual void prefetch(uint64_t /*offset*/, uint64_t /*length*/) const {}
 
     /// Brings a range into memory and returns its address, or null if that fails. The offset must be a multiple of
     /// 64 KiB. The address is only for pinning: the host must not read there, since a file that shrinks raises a

@@ -14,7 +14,7 @@ PartitionProgress progress_of(size_t partition, std::span<const engine::Activity
             progress = {.state = activity.succeeded ? State::synthesized : State::synthesizing};
             if (activity.succeeded) progress.synthesis = time;
         } else if (activity.device) {
-            progress.state = State::on_device;
+            if (activity.kind != Kind::early_sums) progress.state = State::on_device;
             on_device += time / activity.shared_by;
             if (activity.kind == Kind::sums && activity.succeeded) progress.device = on_device;
         } else if (activity.kind == Kind::verification && activity.succeeded) {

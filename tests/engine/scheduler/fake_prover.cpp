@@ -61,6 +61,8 @@ struct FakeProver::FakeDraft final : engine::Draft {
     std::shared_ptr<void> memory;
     std::shared_ptr<const groth16::VerifyingKey> quotient_under;  // The copies of one opening share it, and no others.
     const engine::OpenKey* sums_by = nullptr;
+    std::shared_ptr<const groth16::VerifyingKey> sums_under;
+    unsigned sections_summed = 0;
 };
 
 class FakeProver::FakeKey final : public engine::OpenKey {
@@ -83,7 +85,7 @@ public:
         const uint64_t bytes = shape(id_.kind).key;
         if (on_card_) return {.card_bytes = bytes};
         if (prover_.cards_[device_].total == 0) return {};
-        return {.streamed_h = bytes / 4, .streamed_rest = bytes - bytes / 4};
+        return {.streamed_h = bytes / 4, .streamed_rest = bytes - bytes / 4, .ready_leg = ready_leg_};
     }
     std::shared_ptr<const groth16::VerifyingKey> verifying_key() const override { return verifying_key_; }
 
@@ -93,13 +95,29 @@ public:
         auto& own = dynamic_cast<FakeDraft&>(draft);
         run({Work::quotient, id_, device_, {own.text}}, 1.0, task);
         own.quotient_under = verifying_key_;
+        if (!task.read_ahead_from) return;
+        const std::scoped_lock lock(prover_.mutex_);
+        const unsigned from = *task.read_ahead_from;
+        ready_leg_ = {from, std::min(from + prover_.sections_read_ahead, groth16::Leg::sections_in_pass)};
     }
 
     void sums(std::span<engine::Draft* const> drafts, const groth16::Task& task) override {
         Event event{Work::sums, id_, device_};
         for (engine::Draft* draft : drafts) event.texts.push_back(dynamic_cast<FakeDraft&>(*draft).text);
-        run(event, 0.2 * static_cast<double>(drafts.size()) + (footprint().is_resident() ? 0 : 0.6), task);
-        for (engine::Draft* draft : drafts) dynamic_cast<FakeDraft&>(*draft).sums_by = this;
+        const double pass = 0.2 * static_cast<double>(drafts.size()) + (footprint().is_resident() ? 0 : 0.6);
+        std::unique_lock lock(prover_.mutex_);
+        ready_leg_ = {0, 0};
+        lock.unlock();
+        run(event, pass * (task.leg.end - task.leg.begin) / groth16::Leg::sections_in_pass, task);
+        for (engine::Draft* draft : drafts) {
+            auto& own = dynamic_cast<FakeDraft&>(*draft);
+            EXPECT_TRUE(task.leg.begin == 0 ||
+                        (own.sections_summed == task.leg.begin && own.sums_under == verifying_key_))
+                << "a leg does not continue the draft's sums";
+            own.sums_by = this;
+            own.sums_under = verifying_key_;
+            own.sections_summed = task.leg.end;
+        }
     }
 
     std::optional<std::string> conclude(const engine::Input& input, size_t partition, const engine::Draft& draft,
@@ -107,6 +125,7 @@ public:
         const auto& own = dynamic_cast<const FakeDraft&>(draft);
         prover_.begin({Work::verify, id_, device_, {own.text}}, 0.02);
         EXPECT_TRUE(own.quotient_under == verifying_key_ && own.sums_by == this);
+        EXPECT_EQ(own.sections_summed, groth16::Leg::sections_in_pass);
         EXPECT_TRUE(own.text == dynamic_cast<const FakeInput&>(input).text && own.index == partition);
         return corrupt_ ? std::nullopt : std::optional(partition_proof(own.text, own.index));
     }
@@ -115,6 +134,8 @@ private:
     void run(Event event, double seconds, const groth16::Task& task) {
         event.reuse = task.reuse;
         event.pin_limit = task.pin_limit;
+        event.leg = task.leg;
+        event.cache_bytes = task.cache_bytes;
         std::unique_lock lock(prover_.mutex_);
         Card& card = prover_.cards_[device_];
         if (card.total != 0) take_room(card);
@@ -139,6 +160,7 @@ private:
     bool corrupt_;
     std::shared_ptr<const groth16::VerifyingKey> verifying_key_;
     std::shared_ptr<void> on_card_, on_host_;
+    groth16::Leg ready_leg_{0, 0};
 };
 
 class FakeProver::FakeCircuit final : public engine::Circuit {

@@ -45,6 +45,8 @@ public:
         std::vector<std::string> texts{};  ///< Of each request or partition.
         groth16::Reuse reuse{};
         uint64_t pin_limit = 0;
+        groth16::Leg leg{};
+        uint64_t cache_bytes = 0;
     };
 
     /// What a task needs on a card, unless it is urgent.
@@ -67,6 +69,8 @@ public:
     /// Whether keys take host memory, as test keys do, and are not read from files. To be set before any work.
     bool holds_keys_in_memory = false;
     double warming_seconds = 0;
+    /// How many sections of a pass the disk reads during a quotient that asks for it.
+    unsigned sections_read_ahead = 0;
     /// Changing this number stands for replacing every key file. Not to be changed while threads run.
     size_t key_edition = 0;
     /// The keys whose files are in the folder. Not to be changed while threads run.

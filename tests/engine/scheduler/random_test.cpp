@@ -14,10 +14,12 @@ using Work = FakeProver::Work;
 /// Submits, cancels, detaches, preloads and evicts at random; if `faulty`, things also break.
 class RandomHistory {
 public:
-    RandomHistory(uint64_t seed, bool faulty) : random_(seed), faulty_(faulty), sim_(random_machine()) {
+    RandomHistory(uint64_t seed, bool faulty, bool small_host)
+        : random_(seed), faulty_(faulty), sim_(small_host ? random_small_host() : random_machine()) {
         sim_.prover.on_work = [this](const FakeProver::Event& event) { maybe_break(event); };
-        sim_.prover.holds_keys_in_memory = random_() % 2 == 0;
+        sim_.prover.holds_keys_in_memory = !small_host && random_() % 2 == 0;
         sim_.prover.warming_seconds = 5;
+        if (small_host) sim_.prover.sections_read_ahead = pick<unsigned>({3, 7, 50});
     }
 
     void play() {
@@ -51,6 +53,14 @@ private:
                 {.preload_winning = random_() % 2 == 0,
                  .eviction_idle = 15s,
                  .max_batch_size = pick<std::optional<size_t>>({{}, 1, 3})}};
+    }
+
+    /// Its keys come from disk.
+    Machine random_small_host() {
+        Machine machine = random_machine();
+        machine.cards = {10 * gib};
+        machine.budget = 30 * gib;
+        return machine;
     }
 
     void maybe_break(const FakeProver::Event& event) {
@@ -131,9 +141,9 @@ private:
 TEST(RandomHistories, EndEveryJobOnceAndReturnAllMemory) {
     const bool shuffled = GTEST_FLAG_GET(shuffle);
     const uint64_t first = shuffled ? 100 * testing::UnitTest::GetInstance()->random_seed() : 0;
-    for (uint64_t seed = first; seed < first + 20; ++seed) {
+    for (uint64_t seed = first; seed < first + 30; ++seed) {
         SCOPED_TRACE(testing::Message() << "seed " << seed);
-        EXPECT_NO_THROW(RandomHistory(seed, seed % 2 == 1).play());
+        EXPECT_NO_THROW(RandomHistory(seed, seed % 2 == 1, seed - first >= 20).play());
     }
 }
 

@@ -28,11 +28,14 @@ size_t KindOrder::most_bytes(const r1cs::Circuit& circuit) {
     return runs * sizeof(gpu::Jump);
 }
 
-std::vector<KindOrder::Piece> KindOrder::pieces(size_t count, PieceSizes sizes) const {
+std::vector<KindOrder::Piece> KindOrder::pieces(Positions points, PieceSizes sizes) const {
     std::vector<Piece> all;
     size_t size = sizes.first;
-    for (uint32_t position = 0, jump = 0; position < count;) {
-        const auto end = static_cast<uint32_t>(std::min(count, position + size));
+    auto position = static_cast<uint32_t>(points.first);
+    auto jump = static_cast<uint32_t>(std::ranges::upper_bound(jumps_, position, {}, &gpu::Jump::position) -
+                                      jumps_.begin() - 1);
+    while (position < points.first + points.count) {
+        const auto end = static_cast<uint32_t>(std::min(points.first + points.count, position + size));
         size = std::min(size + divide_up(size, 2), sizes.most);
         Piece piece{.first = position, .count = end - position, .first_jump = jump, .jumps = 0};
         while (position < end) {

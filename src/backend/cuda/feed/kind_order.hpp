@@ -5,6 +5,11 @@
 
 namespace cuzk::cuda {
 
+/// Consecutive points of a list.
+struct Positions {
+    size_t first, count;
+};
+
 /// How many points the pieces of a list have. Nothing hides the upload of the first piece, so it may be smaller. Each
 /// piece is then half as large again as the one before, up to the most.
 struct PieceSizes {
@@ -35,8 +40,8 @@ public:
     static size_t most_bytes(const r1cs::Circuit& circuit);
 
     std::span<const gpu::Jump> jumps() const { return jumps_; }
-    /// Cuts a list of `count` points into pieces of these sizes, and a last one.
-    std::vector<Piece> pieces(size_t count, PieceSizes sizes) const;
+    /// Cuts the points into pieces of these sizes, and a last one.
+    std::vector<Piece> pieces(Positions points, PieceSizes sizes) const;
 
 private:
     std::vector<gpu::Jump> jumps_;

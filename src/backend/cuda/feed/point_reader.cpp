@@ -19,14 +19,17 @@ size_t blocks_of(const KindOrder::Piece& piece) {
     return divide_up(piece.first + piece.count, block_points) - piece.first / block_points;
 }
 
-/// Returns 2^768 modulo p. The limbs of one are 2^384.
-gpu::Fp r_squared() {
-    static const gpu::Fp value = [] {
-        gpu::Fp power = gpu::Fp::one();
-        for (unsigned bit = 0; bit < 32 * gpu::Fp::n; ++bit) power = power + power;
-        return power;
-    }();
-    return value;
+/// Returns u⁶b, for the images of the curves y² = x³ + 4 and y² = x³ + 4 + 4i.
+template <class F>
+OnCard<F> image_curve_constant() {
+    const gpu::Fp two = gpu::Fp::one() + gpu::Fp::one();
+    gpu::Fp constant = two + two;
+    for (int power = 0; power < 6; ++power) constant = gpu::times_u(constant);
+    if constexpr (std::is_same_v<F, Fp>) {
+        return constant;
+    } else {
+        return {constant, constant};
+    }
 }
 
 }  // namespace
@@ -36,8 +39,8 @@ PointFeed::PointFeed(groth16::PointList points, KindOrder kinds, FeedPolicy poli
       order(std::move(kinds)),
       bytes(Feed::of(list.medium, list.offset, list.bytes_of(0, list.count), policy)) {}
 
-Inflow::Inflow(Work& work, Arena& arena, const PointFeed& points, uint64_t limit)
-    : feed(&points), jumps(work.upload<gpu::Jump>(arena, points.order.jumps())), pin_limit(limit) {}
+Inflow::Inflow(Work& work, Arena& arena, const Portion& portion, uint64_t limit)
+    : Portion(portion), jumps(work.upload<gpu::Jump>(arena, feed->order.jumps())), pin_limit(limit) {}
 
 size_t point_reader_bytes(size_t points, size_t point_bytes) {
     return Arena::padded(raw_bytes(points, point_bytes)) + Arena::padded(sizeof(uint32_t)) +
@@ -49,7 +52,7 @@ PointReader<F>::PointReader(Work& work, Arena& arena, const Inflow& inflow, Piec
     : work_(work),
       inflow_(inflow),
       list_(inflow.feed->list),
-      pieces_(inflow.feed->order.pieces(list_.count, sizes)),
+      pieces_(inflow.feed->order.pieces(inflow.positions, sizes)),
       raw_(arena.take<std::byte>(raw_bytes(sizes.most, sizeof(Affine<F>)))),
       first_bad_(arena.take<uint32_t>(1)),
       block_sums_(arena.take<uint64_t>(most_blocks(sizes.most))) {
@@ -64,10 +67,11 @@ void PointReader<F>::decode_next(const Targets& targets) {
     // The span is the time in which kernels could have run, had the points been there.
     work_.time(work_.stream(), "stream", [&] { upload_->await(); });
     work_.time(work_.stream(), "stream.decode", [&] {
-        work_.launch(piece.count, gpu::DecodePoints<OnCard<F>>{
-                                      raw_, piece.first, static_cast<uint32_t>(list_.gap),
-                                      list_.encoding == groth16::Encoding::native, list_.allows_infinity, r_squared(),
-                                      inflow_.jumps + piece.first_jump, piece.jumps, targets, first_bad_});
+        work_.launch(piece.count,
+                     gpu::DecodePoints<OnCard<F>>{raw_, piece.first, static_cast<uint32_t>(list_.gap),
+                                                  list_.encoding == groth16::Encoding::native, list_.allows_infinity,
+                                                  image_curve_constant<F>(), inflow_.jumps + piece.first_jump,
+                                                  piece.jumps, targets, first_bad_});
         if (list_.checksums.empty()) return;
         work_.stream().zero(block_sums_, blocks_of(piece) * sizeof *block_sums_);
         work_.launch(blocks_of(piece) * gpu::block_threads,

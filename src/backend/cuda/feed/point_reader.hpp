@@ -10,6 +10,14 @@ namespace cuzk::cuda {
 template <class F>
 using OnCard = std::conditional_t<std::is_same_v<F, Fp>, gpu::Fp, gpu::Fp2>;
 
+/// Takes a sum of decoded points back to the key's curve. decode.hpp says why uncompressed points leave it.
+template <class F>
+Point<F> on_key_curve(Point<F> sum, groth16::Encoding encoding) {
+    if (encoding == groth16::Encoding::uncompressed)
+        sum.z = std::bit_cast<F>(gpu::times_u(std::bit_cast<OnCard<F>>(sum.z)));
+    return sum;
+}
+
 /// A list of points, with all that a card needs to read it.
 struct PointFeed {
     PointFeed(groth16::PointList points, KindOrder kinds, FeedPolicy policy = {});
@@ -19,12 +27,17 @@ struct PointFeed {
     std::shared_ptr<Feed> bytes;
 };
 
-/// A PointFeed as one task reads it.
-struct Inflow {
-    /// Uploads the feed's order into the arena.
-    Inflow(Work& work, Arena& arena, const PointFeed& points, uint64_t limit);
-
+/// The points of a feed that a task needs. In a list with checksums, they are whole blocks.
+struct Portion {
     const PointFeed* feed;
+    Positions positions{0, feed->list.count};
+};
+
+/// A portion as one task reads it.
+struct Inflow : Portion {
+    /// Uploads the feed's order into the arena.
+    Inflow(Work& work, Arena& arena, const Portion& portion, uint64_t limit);
+
     const gpu::Jump* jumps;
     uint64_t pin_limit;
 };
@@ -32,7 +45,7 @@ struct Inflow {
 /// Returns what a PointReader takes from the arena, for pieces of at most so many points.
 size_t point_reader_bytes(size_t points, size_t point_bytes);
 
-/// Reads the whole list once. While the kernels work on one piece, the next is uploaded.
+/// Reads a portion of a list once. While the kernels work on one piece, the next is uploaded.
 template <class F>
 class PointReader {
 public:

@@ -1,6 +1,12 @@
 // Takes points as they lie in a key's file, checks them, and puts each where its kind of variable belongs.
+//
+// A `.params` file has plain numbers, and the card computes in Montgomery form, where a number x stands for x/2^384.
+// Converting would take as long as checking. Instead x stays as it is and y is divided by 2^192. With u = 1/2^192 they
+// then stand for (u²x, u³y), which is the point's image on the curve y² = x³ + u⁶b. No formula for adding points uses
+// b, so the card sums the images, and the host maps the sum back.
 #pragma once
 
+#include "backend/cuda/kernels/loose.hpp"
 #include "backend/cuda/kernels/point.hpp"
 #include "groth16/keys/checksum.hpp"
 
@@ -23,6 +29,16 @@ struct Target {
 template <class F>
 using Targets = std::array<Target<F>, 3>;
 
+/// Returns x/2^192 modulo p, for 72 multiply-adds.
+CUZK_INLINE Fp times_u(const Fp& x) {
+    MontgomerySum<Fp::n> sum;
+    sum.add(x.limbs, 1);
+    CUZK_UNROLL
+    for (unsigned i = 0; i < Fp::n / 2; ++i) sum.divide_modulo_p();
+    return Fp::reduced(sum.finish());
+}
+CUZK_INLINE Fp2 times_u(const Fp2& x) { return {times_u(x.real), times_u(x.imaginary)}; }
+
 /// A thread for each point of a piece of a list. A bad point is left out and reported.
 template <class F>
 struct DecodePoints {
@@ -32,7 +48,7 @@ struct DecodePoints {
     uint32_t gap;            ///< How many other bytes follow each block.
     bool is_native;
     bool allows_infinity;
-    Fp r_squared;  ///< Multiplying by it takes a number into Montgomery form.
+    F curve_constant;  ///< That of the images' curve.
     const Jump* jumps;
     uint32_t jump_count;
     Targets<F> targets;
@@ -61,7 +77,7 @@ private:
         return jumps[low];
     }
 
-    /// Takes a point from the uncompressed encoding to the card's, and returns whether it is on the curve.
+    /// Takes a point from the uncompressed encoding to its image, and returns whether it is on the curve.
     CUZK_INLINE bool convert(Affine<F>& point) const {
         constexpr uint32_t infinity_flag = 1U << 30;
         point = {from_big_endian(point.x), from_big_endian(point.y)};
@@ -70,8 +86,9 @@ private:
             return allows_infinity && point.x.is_zero() && point.y.is_zero();
         }
         if (!is_reduced(point.x) || !is_reduced(point.y)) return false;  // Any other flag ends here.
-        point = {to_montgomery(point.x), to_montgomery(point.y)};
-        return (point.y.squared() - point.x.squared() * point.x - curve_constant()).is_zero();
+        point.y = times_u(point.y);
+        const auto x = loose(point.x);
+        return (square_plus_product(loose(point.y), x.squared(), -x) - loose(curve_constant)).is_zero();
     }
 
     CUZK_INLINE static Fp from_big_endian(const Fp& raw) {
@@ -90,19 +107,6 @@ private:
 
     CUZK_INLINE static bool is_reduced(Fp x) { return subtract(x.limbs, BaseModulus::value()) != 0; }
     CUZK_INLINE static bool is_reduced(const Fp2& x) { return is_reduced(x.real) && is_reduced(x.imaginary); }
-
-    CUZK_INLINE Fp to_montgomery(const Fp& x) const { return x * r_squared; }
-    CUZK_INLINE Fp2 to_montgomery(const Fp2& x) const { return {to_montgomery(x.real), to_montgomery(x.imaginary)}; }
-
-    /// The curves are y² = x³ + 4 and y² = x³ + 4 + 4i.
-    CUZK_INLINE static F curve_constant() {
-        const Fp two = Fp::one() + Fp::one();
-        if constexpr (std::is_same_v<F, Fp>) {
-            return two + two;
-        } else {
-            return {two + two, two + two};
-        }
-    }
 };
 
 /// Adds up `groth16::point_checksum` over a piece of a list, for each block that the piece touches. A block has

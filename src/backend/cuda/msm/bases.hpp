@@ -10,7 +10,11 @@ namespace cuzk::cuda {
 
 /// The points of a sum, and the slots of the witness that they belong to. The slots are all bits or all fields.
 struct Bases {
-    size_t count() const { return members != nullptr ? members->size() : slots; }
+    /// Says that the points come from this portion of a list, and are those of the sum's kind in it.
+    void take_from(const Portion& portion);
+    /// Returns the points of the sum, as runs of ranks among the members.
+    std::vector<KindOrder::Ranks> runs() const;
+    size_t count() const;
     bool is_streamed() const { return inflow.has_value(); }
 
     size_t slots;
@@ -23,6 +27,8 @@ struct Bases {
     std::optional<Inflow> inflow{};       ///< Where they are streamed from.
     /// A streamed list may mix these points with those of the other kind, which are then stored here as they pass.
     std::byte* aside = nullptr;
+    std::optional<std::vector<KindOrder::Ranks>> narrowed{};  ///< Unset if the sum has the points of all members.
+    groth16::Encoding encoding = groth16::Encoding::native;   ///< That of the list from which they are decoded.
 };
 
 /// Returns what `Chunks` takes from the arena, for chunks of at most so many points.
@@ -40,7 +46,7 @@ public:
 
     Chunks(Work& work, Arena& arena, const Bases& bases, PieceSizes sizes);
 
-    bool is_done() const { return reader_ ? next_ == reader_->pieces().size() : next_ * most_ >= bases_.count(); }
+    bool is_done() const { return next_ == (reader_ ? reader_->pieces().size() : resident_chunks_.size()); }
     /// Calls `use` for each chunk of the next piece. The points stay on the card for all kernels that `use` queues.
     void use_next(const Use& use);
 
@@ -48,8 +54,8 @@ private:
     void decode_next(const Use& use);
 
     const Bases& bases_;
-    size_t most_;
     size_t next_ = 0;
+    std::vector<KindOrder::Ranks> resident_chunks_;
     std::optional<PointReader<F>> reader_;  // Empty unless points are streamed.
     CardPoint* decoded_ = nullptr;
 };

@@ -21,8 +21,8 @@ size_t chunk_bytes(size_t points, size_t point_bytes, bool streamed, uint32_t mu
 
 size_t chunk_points_within(size_t bytes, const Bases& bases, size_t point_bytes, uint32_t multiprocessors) {
     const bool streamed = bases.is_streamed();
-    size_t points = std::clamp<size_t>(
-        bases.count(), 1, streamed ? tuning::bits_at_a_time : tuning::slice_bytes(multiprocessors) / point_bytes);
+    size_t points = streamed ? std::clamp<size_t>(bases.inflow->positions.count, 1, tuning::bits_at_a_time)
+                             : std::clamp<size_t>(bases.count(), 1, tuning::slice_bytes(multiprocessors) / point_bytes);
     while (points > 1 && chunk_bytes(points, point_bytes, streamed, multiprocessors) > bytes)
         points = divide_up(points, 2);
     return points;
@@ -55,6 +55,7 @@ ScratchNeed bit_sum_need(size_t slots, size_t witnesses, bool streamed, uint32_t
 template <class F>
 BitSums<F>::BitSums(Work& work, Arena arena, const Bases& bases, std::span<const uint32_t* const> bits)
     : work_(work),
+      encoding_(bases.encoding),
       bits_(bits),
       groups_(groups_of(bits.size())),
       buckets_(empty_buckets<F>(work, arena, groups_)),
@@ -81,8 +82,10 @@ template <class F>
 std::vector<Point<F>> BitSums<F>::finish() {
     while (!is_done()) add_piece();
     std::vector<Point<F>> sums;
-    for (const std::span<Bucket<F>> of_group : buckets_)
-        std::ranges::copy(sums_by_bit<F>(work_, scratch_, of_group), std::back_inserter(sums));
+    for (const std::span<Bucket<F>> of_group : buckets_) {
+        for (const Point<F>& sum : sums_by_bit<F>(work_, scratch_, of_group))
+            sums.push_back(on_key_curve(sum, encoding_));
+    }
     return sums;
 }
 

@@ -28,6 +28,7 @@ public:
 
 private:
     Work& work_;
+    groth16::Encoding encoding_;
     std::span<const uint32_t* const> bits_;
     std::vector<Group> groups_;
     std::vector<std::span<Bucket<F>>> buckets_;  // For each group.

@@ -104,7 +104,8 @@ std::vector<Point<F>> msm(Work& work, Arena arena, const MsmPlan& plan, const Ba
         window_sums<F>(work, arena, windows.kite, scalars.count * windows.count, buckets);
     std::vector<Point<F>> totals(scalars.count);
     parallel_for(totals.size(), 1, [&](size_t i) {
-        totals[i] = join_windows(std::span(sums).subspan(i * windows.count, windows.count), windows.radix());
+        const Point<F> total = join_windows(std::span(sums).subspan(i * windows.count, windows.count), windows.radix());
+        totals[i] = on_key_curve(total, bases.encoding);
     });
     return totals;
 }
