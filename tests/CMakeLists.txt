@@ -39,6 +39,7 @@ target_include_directories(emulated-gpu-tests BEFORE PRIVATE emulator/include)
 set_source_files_properties(gpu/emulated_probes.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ftls-model=initial-exec")
 target_link_libraries(emulated-gpu-tests PRIVATE cuzk_gpu_tests cuzk_emulator)
 add_test(NAME emulated-gpu-tests COMMAND emulated-gpu-tests --gtest_brief=1 --gtest_filter=-RealCard.* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(emulated-gpu-tests PROPERTIES COST 2)  # The longest, so it starts first.
 
 if(CUZK_CUDA)
   add_executable(gpu-tests gpu/probes.cu)
@@ -52,7 +53,7 @@ cuzk_tests(server-tests "log;config;server" cuzk_server)
 
 # These run build/bin/cuzk, and make certificates with the openssl program.
 cuzk_tests(cli-tests "cli;lotus" cuzk_cli)
-set_tests_properties(cli-tests PROPERTIES COST 1)  # The longest, so it starts first.
+set_tests_properties(cli-tests PROPERTIES COST 1)  # The second longest.
 add_library(cuzk_test_profiler MODULE cli/profiler/profiler.cpp)
 target_include_directories(cuzk_test_profiler SYSTEM PRIVATE ${NVTX_INCLUDE_DIR})
 set_source_files_properties(cli/timing_test.cpp PROPERTIES COMPILE_DEFINITIONS CUZK_PROFILER="$<TARGET_FILE:cuzk_test_profiler>")

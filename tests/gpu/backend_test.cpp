@@ -176,17 +176,19 @@ TEST_F(CudaBackend, SumsAStreamedKeyThatIsMostlyBitsOrMostlyFields) {
         gadgets::unpack(builder, builder.advised(), gadgets::UnpackRow::difference, 64);
     }
     const auto bits = std::make_shared<const r1cs::Circuit>(std::move(builder).finish());
-    const auto fields = circuit(filecoin::CircuitId::parse("wpost-2k"));
+    const auto fields = emulated() ? small.circuit : circuit(filecoin::CircuitId::parse("wpost-2k"));
     ASSERT_TRUE(!cuda::is_mostly_fields(*bits) && cuda::is_mostly_fields(*fields));
+    const std::array witnesses = {
+        r1cs::solve(*bits, r1cs::Advice(60, Fr(0x1234'5678'9abc'def1))),
+        emulated() ? small.witness(1) : r1cs::solve(*fields, checked(fixture_request("wpost-2k")).advice[0])};
     const auto backend = limited_to((emulated() ? 4 : 64) * mib);
-    for (const auto& [shape, advice] : {std::pair{bits, r1cs::Advice(60, Fr(0x1234'5678'9abc'def1))},
-                                        {fields, checked(fixture_request("wpost-2k")).advice[0]}}) {
+    for (const auto& [shape, witness] : {std::pair{bits, &witnesses[0]}, {fields, &witnesses[1]}}) {
         groth16::TestKey source(*shape, groth16::Trapdoor::from_seed(1), *small.cpu);
         const auto points = std::make_shared<groth16::KeyPoints>(shape, source);
-        const r1cs::Witness witness = r1cs::solve(*shape, advice);
-        const groth16::Sums found = backend->place(points, {})->sums(std::array{&witness}, {timeline}).at(0);
-        const groth16::Sums expected = small.cpu->place(points, {})->sums(std::array{&witness}, {timeline}).at(0);
-        EXPECT_TRUE(found.l == expected.l && found.a == expected.a && found.b == expected.b);
+        const auto placed = backend->place(points, {});
+        EXPECT_TRUE(placed->sums({&witness, 1}, {timeline}) ==
+                    small.cpu->place(points, {})->sums({&witness, 1}, {timeline}));
+        EXPECT_NE(placed->footprint().streamed_rest, 0U);
     }
 }
 

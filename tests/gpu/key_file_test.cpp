@@ -175,8 +175,27 @@ TEST_P(KeyInFiles, IsDecodedAndSortedAsOnTheHostInPiecesOfAnySize) {
     }
 }
 
-/// The circuit is large enough for a prepared file to have several blocks.
+/// One circuit is mostly bits, and so large that a prepared file has several blocks. The other has every kind of field.
 TEST_P(KeyInFiles, HasSumsOverLegsThatAddUpToThoseOfThePassWhereverItsPartsAre) {
+    const std::array backends = {open_card(/*streams=*/true), open_card(/*streams=*/false)};
+    const auto expect_legs_to_add_up = [&](const auto& shape, groth16::KeySource& file, const r1cs::Witness& witness) {
+        const auto points = std::make_shared<groth16::KeyPoints>(shape, file);
+        const groth16::Sums expected = small.cpu->place(points, {})->sums(std::array{&witness}, {timeline}).at(0);
+        const std::array placed = {backends[0]->place(points, {}), backends[1]->place(points, {})};
+        const std::array ends = {1U, 30U, 31U, 64U, 77U, 100U, 127U, 128U};
+        for (size_t first = 0; first < placed.size(); ++first) {
+            groth16::Sums total;
+            for (size_t i = 0; i < ends.size(); ++i) {
+                const groth16::Task task{.timeline = timeline, .leg = {i == 0 ? 0 : ends.at(i - 1), ends.at(i)}};
+                total += placed.at((first + i) % 2)->sums(std::array{&witness}, task).at(0);
+            }
+            EXPECT_TRUE(total == expected) << first;
+        }
+        EXPECT_NE(placed[0]->footprint().streamed_rest, 0U);
+        EXPECT_TRUE(placed[1]->footprint().is_resident());
+    };
+    if (GetParam() == Form::plain) expect_legs_to_add_up(small.circuit, source(), small.witness(1));
+
     r1cs::Builder builder;
     gadgets::advised_public(builder);
     for (int i = 0; i < 160; ++i) {
@@ -184,26 +203,9 @@ TEST_P(KeyInFiles, HasSumsOverLegsThatAddUpToThoseOfThePassWhereverItsPartsAre) 
         gadgets::unpack(builder, value, gadgets::UnpackRow::difference, 64);
         gadgets::multiply(builder, value, value);
     }
-    const auto shape = std::make_shared<const r1cs::Circuit>(std::move(builder).finish());
-    const r1cs::Witness witness = r1cs::solve(*shape, r1cs::Advice(161, Fr(0x1234'5678'9abc'def1)));
-    groth16::TestKey key(*shape, groth16::Trapdoor::from_seed(1), *small.cpu, GetParam());
-    const std::unique_ptr<groth16::KeySource> file = in_file(key, *shape);
-    const auto points = std::make_shared<groth16::KeyPoints>(shape, *file);
-    const groth16::Sums expected = small.cpu->place(points, {})->sums(std::array{&witness}, {timeline}).at(0);
-
-    const std::array backends = {open_card(/*streams=*/true), open_card(/*streams=*/false)};
-    const std::array placed = {backends[0]->place(points, {}), backends[1]->place(points, {})};
-    const std::array ends = {1U, 30U, 31U, 64U, 77U, 100U, 127U, 128U};
-    for (size_t first = 0; first < placed.size(); ++first) {
-        groth16::Sums total;
-        for (size_t i = 0; i < ends.size(); ++i) {
-            const groth16::Task task{.timeline = timeline, .leg = {i == 0 ? 0 : ends.at(i - 1), ends.at(i)}};
-            total += placed.at((first + i) % 2)->sums(std::array{&witness}, task).at(0);
-        }
-        EXPECT_TRUE(total == expected) << first;
-    }
-    EXPECT_NE(placed[0]->footprint().streamed_rest, 0U);
-    EXPECT_TRUE(placed[1]->footprint().is_resident());
+    const auto bits = std::make_shared<const r1cs::Circuit>(std::move(builder).finish());
+    groth16::TestKey key(*bits, groth16::Trapdoor::from_seed(1), *small.cpu, GetParam());
+    expect_legs_to_add_up(bits, *in_file(key, *bits), r1cs::solve(*bits, r1cs::Advice(161, Fr(0x1234'5678'9abc'def1))));
 }
 
 using PlainKeyInFiles = KeyInFiles;
