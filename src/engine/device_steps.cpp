@@ -58,6 +58,7 @@ private:
 
     void conclude(const std::optional<Failure>& failure) override {
         keep_time();
+        // A retired device's result is dropped. If it was a leg, no other device is left to add that leg again.
         if (!failure && !state().devices[device_].retired) return advance();
         put_back();  // Quotients and earlier legs are safe on the host, so only the task that failed is repeated.
         if (failure) recover(*failure);

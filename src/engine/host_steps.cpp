@@ -194,14 +194,11 @@ JobPointer job_to_solve(const State& state, bool urgent) {
     return nullptr;
 }
 
-/// A sealing job that overtakes others may need the memory of the witnesses that were solved ahead for them.
-void free_overtaken_witnesses(const State& state) {
-    std::optional<Priority> highest;
+/// Frees the witnesses that were solved ahead for jobs which may no longer keep them, but for the usual few.
+void free_surplus_witnesses(const State& state) {
     std::map<filecoin::CircuitId, size_t> ready;
     for (const JobPointer& job : state.jobs.queue()) {
-        if (is_post(job->kind)) continue;
-        if (!highest) highest = job->priority;
-        if (job->priority == *highest) continue;
+        if (is_post(job->kind) || job->count(Phase::solved) == 0 || may_keep_witnesses_ahead(state, *job)) continue;
         for (Partition& partition : job->partitions) {
             if (partition.phase() == Phase::solved && ++ready[job->input->circuit] > state.devices.size() + 1)
                 partition.enter(Phase::waiting);
@@ -253,7 +250,7 @@ std::unique_ptr<Step> next_verification(State& state, bool urgent) {
 }
 
 void settle_host_work(State& state) {
-    free_overtaken_witnesses(state);
+    free_surplus_witnesses(state);
     for (const JobPointer& job : state.jobs.queue()) {
         if (key_in_sight(state, *job) != nullptr) continue;
         for (Partition& partition : job->partitions) {

@@ -182,14 +182,22 @@ std::optional<TaskChoice> choose_task(const State& state, size_t device, bool ur
     return std::nullopt;
 }
 
+bool may_keep_witnesses_ahead(const State& state, const Job& job) {
+    return std::ranges::none_of(state.jobs.queue(), [&](const JobPointer& other) {
+        const bool is_held_up = other->priority == job.priority && !other->held_up_since.empty();
+        return !is_post(other->kind) && (other->priority > job.priority || is_held_up);
+    });
+}
+
 bool is_solved_ahead(const State& state, const Job& job) {
     const StoredKey* key = state.keys.find(job.input->circuit);
     if (key == nullptr || !key->is_open() || job.count(Phase::solving, Phase::in_sums) >= most_in_pass(job))
         return false;
     const Footprint footprint = key->footprint();
     const bool leaves_room_for_h = footprint.streamed_h + key->circuit->sizes().witness <= state.budget.cache_room();
-    if (!sums_early(state, footprint, job.kind) || !leaves_room_for_h) return false;
-    // All sealing jobs share one account, so only the batch that goes first may fill it.
+    if (!sums_early(state, footprint, job.kind) || !leaves_room_for_h || !may_keep_witnesses_ahead(state, job))
+        return false;
+    // Only the batch that goes first may fill the account.
     const std::span queue = state.jobs.queue();
     const auto first = std::ranges::find_if(queue, [](const JobPointer& it) { return !is_post(it->kind); });
     return (*first)->needs(key->id) &&

@@ -15,6 +15,9 @@ struct TaskChoice {
 
 std::optional<TaskChoice> choose_task(const State& state, size_t device, bool urgent);
 
+/// Whether a sealing job may hold witnesses that were solved ahead. All sealing jobs share one account, so it may not
+/// while one of higher priority is queued, or while one of its own priority is held up.
+bool may_keep_witnesses_ahead(const State& state, const Job& job);
 /// Whether the job's next witness is needed long before its quotient, so that its sums can begin early.
 bool is_solved_ahead(const State& state, const Job& job);
 

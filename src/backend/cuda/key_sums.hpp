@@ -1,4 +1,4 @@
-// The sums over L, A and B for several witnesses, which read each point of the key once.
+// The sums over L, A and B for several witnesses, which read the key once for each group that fits the card.
 #pragma once
 
 #include "backend/cuda/bit_pass.hpp"

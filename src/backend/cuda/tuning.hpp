@@ -64,7 +64,7 @@ inline constexpr uint32_t shortest_part = 2;
 inline constexpr size_t bits_at_a_time = size_t{1} << 23;
 inline constexpr size_t fewest_bits_at_a_time = size_t{1} << 16;
 
-/// A pass over bits that runs beside MSMs gets one part in so many of the scratch memory. Within 9 GiB that holds the
+/// A pass over bits that runs beside MSMs gets the scratch memory divided by this. Within 9 GiB that holds the
 /// bits of eighty witnesses, and leaves the MSMs room for sixteen.
 inline constexpr size_t parts_for_bits = 3;
 

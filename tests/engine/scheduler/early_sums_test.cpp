@@ -84,6 +84,21 @@ TEST_F(EarlySums, GiveTheirWitnessesUpForAJobThatOvertakes) {
     EXPECT_TRUE(sim.is_proved("p7"));
 }
 
+TEST_F(EarlySums, GiveTheirWitnessesUpWhileTheirDiskIsStalled) {
+    sim.prove_many(porep, "p", 8);
+    run_until_legs(1);
+    bool is_stalled = true;
+    sim.prover.on_work = [&](const FakeProver::Event& event) {
+        const bool reads_key = event.work == Work::quotient || event.work == Work::sums;
+        if (is_stalled && reads_key && event.circuit == porep) throw groth16::KeyStalled("no answer");
+    };
+    sim.prove(snap, "other");
+    EXPECT_TRUE(sim.is_proved("other"));
+    EXPECT_TRUE(sim.reply("other").result.timings.total < std::chrono::minutes(2));
+    is_stalled = false;
+    EXPECT_TRUE(sim.is_proved("p0") && sim.is_proved("p7"));
+}
+
 TEST_F(EarlySums, OfALongJobServeTenPartitionsAtATime) {
     sim.prover.sections_read_ahead = 5;
     sim.prove(porep, "long");
