@@ -89,7 +89,7 @@ TEST_F(CudaBackend, ServesSeveralWitnessesInOnePass) {
     EXPECT_EQ(std::ranges::count(timeline.spans(), "bits.l", &trace::Span::name), 1);
     const std::vector<groth16::Sums> expected = twin.placed().sums(pointers, {timeline});
     for (size_t i = 0; i < witnesses.size(); ++i) {
-        EXPECT_TRUE(found[i].l == expected[i].l && found[i].a == expected[i].a && found[i].b == expected[i].b) << i;
+        EXPECT_TRUE(found[i] == expected[i]) << i;
     }
 }
 

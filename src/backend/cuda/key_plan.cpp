@@ -36,7 +36,7 @@ ScratchNeed scratch_need(const Circuit& circuit, groth16::Form form, uint32_t mu
 
     uint64_t throughout_sums = table + members_bytes(circuit);
     ScratchNeed sums = bit_sum_need(bit_slots, 1, /*streamed=*/true, multiprocessors);
-    for (const Part part : {Part::l, Part::a, Part::b}) {
+    for (const Part part : summed_parts) {
         const r1cs::Selection& members = groth16::selection(circuit, query_of(part));
         const size_t point_bytes = groth16::point_bytes(query_of(part));
         const size_t set_aside = (is_mostly_fields(circuit) ? members.bits : members.fields).size() * point_bytes;
