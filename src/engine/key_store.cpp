@@ -19,7 +19,8 @@ groth16::Footprint StoredKey::footprint() const {
         total = {.card_bytes = total.card_bytes + own.card_bytes,
                  .streamed_h = std::max(total.streamed_h, own.streamed_h),
                  .streamed_rest = std::max(total.streamed_rest, own.streamed_rest),
-                 .pinned_bytes = std::max(total.pinned_bytes, own.pinned_bytes)};
+                 .pinned_bytes = std::max(total.pinned_bytes, own.pinned_bytes),
+                 .is_in_memory = total.is_in_memory || own.is_in_memory};
     }
     return total;
 }

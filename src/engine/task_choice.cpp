@@ -43,7 +43,7 @@ size_t most_in_pass(const Job& job) {
 }
 
 bool comes_from_disk(const State& state, const Footprint& key) {
-    return key.streamed_h + key.streamed_rest > state.budget.cache_room();
+    return !key.is_in_memory && key.streamed_h + key.streamed_rest > state.budget.cache_room();
 }
 
 /// Whether the disk is idle during the quotients, since H stays in memory, and can read the other parts meanwhile.

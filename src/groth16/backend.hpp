@@ -64,6 +64,7 @@ struct Footprint {
     uint64_t pinned_bytes = 0;   ///< The pinned pages of the key's files, or copies of them. All cards share them.
     uint64_t copied_bytes = 0;   ///< The pinned copies of the whole process, those of other keys included.
     Leg ready_leg{0, 0};         ///< What has been read ahead, once that is enough to be worth a task of its own.
+    bool is_in_memory = false;   ///< The points have no file, as a test key's, so streaming them reads no disk.
 };
 
 /// The private points of a proving key, as one backend uses them. The backend must outlive it. It runs one task at a

@@ -189,6 +189,7 @@ TEST_F(CudaBackend, SumsAStreamedKeyThatIsMostlyBitsOrMostlyFields) {
         EXPECT_TRUE(placed->sums({&witness, 1}, {timeline}) ==
                     small.cpu->place(points, {})->sums({&witness, 1}, {timeline}));
         EXPECT_NE(placed->footprint().streamed_rest, 0U);
+        EXPECT_TRUE(placed->footprint().is_in_memory);
     }
 }
 

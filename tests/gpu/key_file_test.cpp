@@ -84,6 +84,7 @@ TEST_P(KeyInFiles, ProvesByCopyingAndThenFromPinnedPagesUntilTheCardIsIdle) {
     const groth16::Footprint footprint = key.placed().footprint();
     EXPECT_GE(footprint.pinned_bytes, footprint.streamed_h + footprint.streamed_rest);
     EXPECT_EQ(footprint.copied_bytes, 0U);
+    EXPECT_FALSE(footprint.is_in_memory);
     EXPECT_TRUE(proves(key));
     backend->trim();
     EXPECT_EQ(key.placed().footprint().pinned_bytes, 0U);

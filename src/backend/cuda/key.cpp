@@ -71,8 +71,7 @@ std::vector<groth16::Sums> CardKey::sums(std::span<const Witness* const> witness
         }
         const Summation::KeyView key{points_->circuit(), rows_, rows_table_, members_, parts_.feeds(), lease};
         const Summation whole(work, key, task.leg);
-        const bool is_on_disk = task.cache_bytes != 0 && key.feeds[Part::l].front().list.medium->is_file();
-        if (!is_on_disk || whole.reads_once(witnesses.size())) return whole.run(witnesses, sums);
+        if (task.cache_bytes == 0 || whole.reads_once(witnesses.size())) return whole.run(witnesses, sums);
         // Each leg then comes from the disk for the first witnesses, and from the page cache for the others.
         for (const groth16::Leg leg : split(parts_.feeds(), task.leg, task.cache_bytes))
             Summation(work, key, leg).run(witnesses, sums);

@@ -21,6 +21,8 @@ std::vector<PointFeed> feeds_of(const groth16::KeyPoints& points, Part part, boo
              KindOrder(points.circuit(), selection(points.circuit(), query)), policy}};
 }
 
+bool is_in_memory(const std::vector<PointFeed>& part) { return !part.front().list.medium->is_file(); }
+
 ReadAhead::Extent extent_of(const Portion& portion) {
     const groth16::PointList& list = portion.feed->list;
     const auto [first, count] = portion.positions;
@@ -52,6 +54,7 @@ groth16::Footprint KeyParts::footprint() const {
     for (const Part part : all_parts) {
         for (const PointFeed& feed : feeds_[part]) footprint.pinned_bytes += feed.bytes->pinned_file_bytes();
     }
+    footprint.is_in_memory = std::ranges::all_of(all_parts, [&](Part part) { return is_in_memory(feeds_[part]); });
     footprint.copied_bytes = Feed::all_copied_bytes();
     if (ahead_) footprint.ready_leg = {ahead_from_, ahead_from_ + ahead_->sections_ready()};
     return footprint;
@@ -127,8 +130,8 @@ void KeyParts::warm(Work& work, const Lease& lease) const {
     const groth16::Footprint now = footprint();
     for (const Part part : all_parts) {
         const uint64_t limit = pin_limit(work.task(), part);
-        const bool is_in_memory = !feeds_[part].front().list.medium->is_file();
-        const bool would_stay = is_in_memory || now.streamed_h + (part == Part::h ? 0 : now.streamed_rest) <= limit;
+        const bool would_stay =
+            is_in_memory(feeds_[part]) || now.streamed_h + (part == Part::h ? 0 : now.streamed_rest) <= limit;
         if (lease.parts_[part] || !would_stay) continue;
         work.begin("key.pin", std::string(name(query_of(part))));
         read(work, lease.scratch(), part, nullptr, limit);

@@ -121,5 +121,17 @@ TEST(WholePasses, ServePostsSeveralCardsAndHostsThatHoldAllOfTheKeyOrNotEvenH) {
     }
 }
 
+TEST(WholePasses, ServeAKeyInMemoryAlthoughItLeavesNoRoomForAPageCacheOfItsSize) {
+    Simulation sim({.cards = {10 * gib}, .budget = 64 * gib});
+    sim.prover.holds_keys_in_memory = true;
+    sim.prover.sections_read_ahead = 40;
+    sim.prove_many(porep, "job", 3);
+    EXPECT_TRUE(sim.is_proved("job2"));
+    for (const FakeProver::Event& event : sim.prover.events(Work::sums)) {
+        EXPECT_TRUE(event.leg == Leg{});
+        EXPECT_EQ(event.cache_bytes, 0U);
+    }
+}
+
 }  // namespace
 }  // namespace cuzk::test

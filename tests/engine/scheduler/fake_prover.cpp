@@ -85,7 +85,10 @@ public:
         const uint64_t bytes = shape(id_.kind).key;
         if (on_card_) return {.card_bytes = bytes};
         if (prover_.cards_[device_].total == 0) return {};
-        return {.streamed_h = bytes / 4, .streamed_rest = bytes - bytes / 4, .ready_leg = ready_leg_};
+        return {.streamed_h = bytes / 4,
+                .streamed_rest = bytes - bytes / 4,
+                .ready_leg = ready_leg_,
+                .is_in_memory = prover_.holds_keys_in_memory};
     }
     std::shared_ptr<const groth16::VerifyingKey> verifying_key() const override { return verifying_key_; }
 
