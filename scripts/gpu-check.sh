@@ -4,7 +4,8 @@
 #   tests            the GPU tests
 #   sanitizer        the small GPU tests under compute-sanitizer
 #   kernels          the card's limits, and the NTT and the MSM alone
-#   setup:ID         writes a test key to $CUZK_CHECK_KEYS (/var/tmp/cuzk-check), which later steps then use for ID
+#   setup:ID[:DIR]   writes a test key to $CUZK_CHECK_KEYS (/var/tmp/cuzk-check), which later steps then use for ID.
+#                    With DIR, such as a folder in /dev/shm when the disk is full, it writes there and leaves links
 #   prepare:ID       prepares that key within 22 GiB of the card, into $CUZK_CHECK_PREPARED (/dev/shm/cuzk-check)
 #   overtaking       50 WinningPoSts at random moments, sent to a daemon that has ten 32 GiB PoReps queued
 #   reloading        three reloads within 9 GiB of the card, under 32 GiB PoReps and a WinningPoSt every two seconds.
@@ -51,7 +52,13 @@ prepare() {
     bin/cuzk params prepare "$1" "${key_files[@]}" --test-keys --vram-limit 22GiB --log-level info && touch "$keys/$1.prepared"
 }
 
-setup() { bin/cuzk params setup "$1" --params "$keys" && touch "$keys/$1.written"; }
+setup() {
+    local id folder written
+    IFS=: read -r id folder <<<"$1"
+    written=$(bin/cuzk params setup "$id" --params "${folder:-$keys}") && mkdir -p "$keys" || return
+    [[ -z $folder ]] || xargs --delimiter='\n' ln --symbolic --relative --target-directory="$keys" <<<"$written" || return
+    touch "$keys/$id.written"
+}
 
 sanitize() {
     compute-sanitizer --error-exitcode 1 --tool "$1" bin/gpu-tests --gtest_brief=1 --gtest_filter="$2"
