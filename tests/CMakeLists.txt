@@ -67,7 +67,7 @@ set_target_properties(cuzk_fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 
 set_source_files_properties(cli/alerts_test.cpp PROPERTIES COMPILE_DEFINITIONS CUZK_FAKE_NVML="$<TARGET_FILE:cuzk_fake_nvml>")
 add_dependencies(cli-tests cuzk cuzk-hung-card cuzk_test_profiler cuzk_fake_nvml)
 find_program(OPENSSL_PROGRAM openssl REQUIRED)
-set_source_files_properties(cli/serve_test.cpp PROPERTIES COMPILE_DEFINITIONS CUZK_OPENSSL="${OPENSSL_PROGRAM}")
+set_source_files_properties(cli/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS CUZK_OPENSSL="${OPENSSL_PROGRAM}")
 
 add_test(NAME example COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/example.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 # The example is also an object here, so that it is compiled with our warnings, and linted.

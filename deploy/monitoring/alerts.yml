@@ -42,6 +42,13 @@ groups:
           summary: "cuzk on {{ $labels.instance }} accepts test keys, whose proofs the chain rejects"
           runbook: /usr/share/doc/cuzk/docs/troubleshooting.md#cuzktestkeys
 
+      - alert: CuzkCertificateExpiring
+        expr: cuzk_tls_remaining_seconds < 30 * 86400
+        labels: {severity: critical}
+        annotations:
+          summary: "The TLS certificate of cuzk on {{ $labels.instance }} has {{ $value | humanizeDuration }} left"
+          runbook: /usr/share/doc/cuzk/docs/troubleshooting.md#cuzkcertificateexpiring
+
       - alert: CuzkJobsFailing
         expr: increase(cuzk_job_failures_total{cause!="bad_request"}[15m]) > 0
         labels: {severity: critical}

@@ -155,6 +155,18 @@ TEST_F(Alerts, CallersWhoAskForWhatTheyCannotHave) {
     expect_alert("CuzkLosingRecords", {before, after});
 }
 
+TEST_F(Alerts, ACertificateThatIsAboutToExpire) {
+    std::vector<Scrape> scrapes;
+    for (const std::string days : {"31", "29"}) {
+        make_certificate(days, {"-days", days});
+        start_daemon(tls_flags(days, days));
+        const config::TlsFiles files{path(days + ".pem"), path(days + ".key"), path(days + ".pem")};
+        client = std::make_unique<rpc::Client>(config::parse_address(address), files);
+        scrapes.push_back(scrape());
+    }
+    expect_alert("CuzkCertificateExpiring", scrapes);
+}
+
 TEST_F(Alerts, ACardThatNeverFinishes) {
     start_on_a_fake_card("hang", {"--set", "scheduler.max_queued_jobs=1"});
     const Scrape before = scrape();

@@ -148,6 +148,22 @@ bool Sandbox::holds(const filecoin::Request& request, const std::string& proof) 
     return filecoin::verify(key, public_inputs(statement), as_bytes(proof));
 }
 
+void Sandbox::make_certificate(const std::string& name, const Words& validity) const {
+    const std::string openssl = fs::exists(CUZK_OPENSSL) ? CUZK_OPENSSL : "openssl";
+    const Words request = {openssl, "req", "-config", "/dev/null", "-x509", "-nodes"};
+    const Words subject = {"-subj", "/CN=" + name, "-addext", "subjectAltName=IP:127.0.0.1"};
+    const Words key = {"-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"};
+    const Words files = {"-keyout", path(name + ".key"), "-out", path(name + ".pem")};
+    ASSERT_THAT(Process(request + subject + key + validity + files, {}).wait(), exits(0));
+}
+
+Words Sandbox::tls_flags(const std::string& name, const std::string& authority) const {
+    return {"--set", "daemon.listen=127.0.0.1:0",
+            "--set", "daemon.tls_certificate=" + path(name + ".pem"),
+            "--set", "daemon.tls_key=" + path(name + ".key"),
+            "--set", "daemon.tls_client_ca=" + path(authority + ".pem")};
+}
+
 void Sandbox::start_daemon(const Words& words) {
     daemon.reset(new Process(start(Words{"--set", "daemon.listen=unix://" + path("cuzk.sock")} + words)));
     const auto announced = [&] { return rest_of_line(daemon->out(), "cuzk-daemon ready, listening on "); };

@@ -75,6 +75,11 @@ protected:
     /// Whether `proof` holds for `request` under that key.
     bool holds(const filecoin::Request& request, const std::string& proof) const;
 
+    /// Makes NAME.key, and NAME.pem for 127.0.0.1, which is its own authority. `validity` has flags of `openssl req`.
+    void make_certificate(const std::string& name, const Words& validity = {"-days", "90"}) const;
+    /// The flags for a daemon on TCP that has the certificate NAME, and admits those of an authority.
+    Words tls_flags(const std::string& name, const std::string& authority) const;
+
     /// Starts a daemon on the socket "cuzk.sock", unless `words` have it listen elsewhere, and waits until it is ready.
     void start_daemon(const Words& words);
 

@@ -14,16 +14,6 @@ using testing::HasSubstr;
 
 struct Serve : Sandbox {
     Words listen() const { return {"--listen", "unix://" + path("cuzk.sock")}; }
-
-    /// Makes NAME.key, and NAME.pem for 127.0.0.1, which is its own authority.
-    void make_certificate(const std::string& name) const {
-        const std::string openssl = fs::exists(CUZK_OPENSSL) ? CUZK_OPENSSL : "openssl";
-        Process maker({openssl, "req", "-config", "/dev/null", "-x509", "-newkey", "ec", "-pkeyopt",
-                       "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=" + name, "-addext",
-                       "subjectAltName=IP:127.0.0.1", "-keyout", path(name + ".key"), "-out", path(name + ".pem")},
-                      {});
-        ASSERT_THAT(maker.wait(), exits(0));
-    }
 };
 
 TEST_F(Serve, ASignalDrainsTheJobsInHandWhileHealthSaysNotServing) {
@@ -160,29 +150,6 @@ TEST_F(Serve, TcpIsOpenToTheAllowedNetworksAlone) {
     start_daemon({"-l", "127.0.0.1:0", "--set", "daemon.allowed_networks=192.0.2.0/24"});
     EXPECT_THAT([&] { client->is_serving(); }, fails_with<rpc::CallError>("UNAVAILABLE"));
     EXPECT_THAT(daemon->out(), HasSubstr("refused a connection from 127.0.0.1"));
-}
-
-TEST_F(Serve, MutualTlsLetsInOnlyTheClientsOfItsAuthority) {
-    for (const char* name : {"daemon", "friend", "stranger"}) make_certificate(name);
-    const auto tls = [&](const std::string& key) {
-        return Words{"-l",    "127.0.0.1:0",           "--set", "daemon.tls_certificate=" + path("daemon.pem"),
-                     "--set", "daemon.tls_key=" + key, "--set", "daemon.tls_client_ca=" + path("friend.pem")};
-    };
-    EXPECT_THAT(run(tls("")), exits(1, "needs all three"));
-    EXPECT_THAT(run(tls(path("friend.key"))), exits(1, "is not the key of"));
-    EXPECT_THAT(run(tls(path("daemon.pem"))), exits(1, "holds no unencrypted private key"));
-
-    start_daemon(test_keys() + tls(path("daemon.key")) + Words{"--set", "access.watch=cert:friend"});
-    const auto status_as = [&](const std::string& name) {
-        return run({"status", "--addr", address, "--tls-certificate", path(name + ".pem"), "--tls-key",
-                    path(name + ".key"), "--tls-ca", path("daemon.pem")});
-    };
-    EXPECT_THAT(status_as("friend"), exits(0, "serving"));
-    EXPECT_THAT(run({"cancel", "any", "--addr", address, "--tls-certificate", path("friend.pem"), "--tls-key",
-                     path("friend.key"), "--tls-ca", path("daemon.pem")}),
-                exits(1, "\"cert:friend\" may not cancel jobs"));
-    EXPECT_THAT(status_as("stranger"), exits(1, "UNAVAILABLE"));
-    EXPECT_THAT(run({"status", "--addr", address}), exits(1, "UNAVAILABLE"));
 }
 
 }  // namespace

@@ -30,8 +30,11 @@ void examine_output(Findings& findings, std::string_view key, const fs::path& pa
 
 void examine_tls(Findings& findings, const config::TlsFiles& files) try {
     if (files.empty()) return;
-    config::TlsIdentity::read(files);
+    const config::TlsExpiry expiry = config::TlsIdentity::read(files).expiry;
     findings.good("the TLS certificate and its key belong together");
+    constexpr std::string_view remedy = "Renew it as tls.md describes, and reload the daemon.";
+    if (expiry.remaining().count() < 0) return findings.problem(expiry.describe(), remedy);
+    expiry.is_near() ? findings.note(expiry.describe(), remedy) : findings.good(expiry.describe());
 } catch (const InputError& error) {
     findings.problem(error.what(), "Correct daemon.tls_certificate, daemon.tls_key and daemon.tls_client_ca.");
 }

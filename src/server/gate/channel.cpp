@@ -14,25 +14,10 @@ namespace {
 
 constexpr size_t chunk_size = 128 << 10;
 
-using Stream = std::unique_ptr<BIO, void (*)(BIO*)>;
-using Certificate = std::unique_ptr<X509, void (*)(X509*)>;
-
 void require(bool succeeded) {
     if (succeeded) return;
     const char* reason = ERR_reason_error_string(ERR_get_error());
     throw InputError(std::string("cannot use TLS: ") + (reason != nullptr ? reason : "OpenSSL gives no cause"));
-}
-
-Stream text_stream(const std::string& text) {
-    return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free_all};
-}
-
-std::vector<Certificate> certificates_in(const std::string& pem) {
-    const Stream text = text_stream(pem);
-    std::vector<Certificate> all;
-    while (X509* one = PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr)) all.emplace_back(one, X509_free);
-    ERR_clear_error();  // The end of the text counts as an error.
-    return all;
 }
 
 int choose_http2(SSL* /*connection*/, const uint8_t** chosen, uint8_t* chosen_size, const uint8_t* offered,
@@ -50,14 +35,12 @@ TlsContext server_context(const config::TlsIdentity& identity) {
     SSL_CTX* context = owner.get();
     require(context != nullptr && SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) == 1);
 
-    const std::vector<Certificate> chain = certificates_in(identity.certificate);
+    const std::vector<config::Certificate> chain = config::certificates_in(identity.certificate);
     require(!chain.empty() && SSL_CTX_use_certificate(context, chain.front().get()) == 1);
     for (size_t i = 1; i < chain.size(); ++i) require(SSL_CTX_add1_chain_cert(context, chain[i].get()) == 1);
-    const std::unique_ptr<EVP_PKEY, void (*)(EVP_PKEY*)> key(
-        PEM_read_bio_PrivateKey(text_stream(identity.key).get(), nullptr, nullptr, nullptr), EVP_PKEY_free);
-    require(SSL_CTX_use_PrivateKey(context, key.get()) == 1);
+    require(SSL_CTX_use_PrivateKey(context, config::private_key_in(identity.key).get()) == 1);
 
-    for (const Certificate& authority : certificates_in(identity.peer_authority)) {
+    for (const config::Certificate& authority : config::certificates_in(identity.peer_authority)) {
         require(X509_STORE_add_cert(SSL_CTX_get_cert_store(context), authority.get()) == 1 &&
                 SSL_CTX_add_client_CA(context, authority.get()) == 1);
     }

@@ -41,6 +41,7 @@ engine::Observer Monitor::observer() {
 
 DaemonReport Monitor::report() const {
     DaemonReport report = identity_;
+    if (tls_expiry_) report.tls_remaining = tls_expiry_->remaining();
     report.cards = sensors_->readings();
     report.missed_deadlines = missed_deadlines_;
     report.forbidden_calls = forbidden_calls_;

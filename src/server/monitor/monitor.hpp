@@ -19,7 +19,9 @@ class Monitor {
 public:
     Monitor(const config::Config& config, const Program& program);
 
-    /// Call it once the devices are open, and before anything else.
+    /// Call it before `watch_cards`, if the daemon uses TLS.
+    void watch_expiry(const config::TlsExpiry& expiry) { tls_expiry_ = expiry; }
+    /// Call it once the devices are open, and before all that follows.
     void watch_cards(const config::Devices& devices);
     /// Call it about once a second.
     void read_sensors() { sensors_->refresh(); }
@@ -39,6 +41,7 @@ private:
     const bool writes_timing_lines_;
     History history_;
     Ledger ledger_;
+    std::optional<config::TlsExpiry> tls_expiry_;
     std::optional<Sensors> sensors_;
     std::atomic<uint64_t> missed_deadlines_ = 0;
     std::atomic<uint64_t> forbidden_calls_ = 0;

@@ -77,6 +77,10 @@ void add_daemon(Page& page, const engine::Status& status, const DaemonReport& da
     page.single(gauge, "draining", "1 once the daemon has begun to stop.", !status.serving);
     page.single(gauge, "test_keys_allowed", "1 if the daemon accepts keys whose proofs the chain rejects.",
                 daemon.allows_test_keys);
+    if (daemon.tls_remaining) {
+        page.single(gauge, "tls_remaining_seconds", "Time until the TLS certificate or its authority expires.",
+                    daemon.tls_remaining->count());
+    }
     page.single(counter, "deadlines_missed_total", "Prove calls that passed their caller's deadline.",
                 daemon.missed_deadlines);
     page.single(counter, "calls_forbidden_total", "Calls to which the caller had no right.", daemon.forbidden_calls);

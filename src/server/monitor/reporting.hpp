@@ -14,7 +14,8 @@ struct DaemonReport {
     std::string host{}, version{}, commit{};
     trace::Seconds start_time{};  ///< Since 1970.
     bool allows_test_keys = false;
-    std::vector<CardReading> cards{};  ///< One for each device.
+    std::optional<trace::Seconds> tls_remaining{};  ///< Until the certificate expires. Empty without TLS.
+    std::vector<CardReading> cards{};               ///< One for each device.
     uint64_t missed_deadlines = 0;
     uint64_t forbidden_calls = 0;
     uint64_t lost_records = 0;

@@ -9,6 +9,7 @@
 
 #include "cuzk/v1/diagnostics.pb.h"
 #include "grpc/health/v1/health.pb.h"
+#include "log/log.hpp"
 #include "server/rpc/messages.hpp"
 
 namespace cuzk::rpc {
@@ -27,6 +28,7 @@ std::shared_ptr<grpc::Channel> open_channel(const config::Address& address, cons
     auto credentials = grpc::InsecureChannelCredentials();
     if (!tls.empty()) {
         const auto identity = config::TlsIdentity::read(tls);
+        if (identity.expiry.is_near()) log::warning("{}", identity.expiry.describe());
         credentials = grpc::SslCredentials({identity.peer_authority, identity.key, identity.certificate});
     }
     return grpc::CreateCustomChannel(to_string(address), credentials, arguments);

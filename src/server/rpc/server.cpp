@@ -53,8 +53,12 @@ void set_limits(grpc::ServerBuilder& builder) {
     builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 0);
 }
 
-gate::TlsContext tls_context(const config::TlsFiles& files) {
-    return files.empty() ? nullptr : gate::server_context(config::TlsIdentity::read(files));
+gate::TlsContext tls_context(server::Daemon& daemon) {
+    if (daemon.config().tls.empty()) return nullptr;
+    const auto identity = config::TlsIdentity::read(daemon.config().tls);
+    if (identity.expiry.is_near()) log::warning("{}", identity.expiry.describe());
+    daemon.monitor().watch_expiry(identity.expiry);
+    return gate::server_context(identity);
 }
 
 /// Unless `daemon.listen` is set, systemd's sockets take the place of the default one.
@@ -74,7 +78,7 @@ struct Server::Parts {
     explicit Parts(server::Daemon& daemon)
         : services(rpc::services({daemon, name_tags})),
           proof_calls({daemon, name_tags}),
-          gate(daemon.intake(), name_tags, tls_context(daemon.config().tls),
+          gate(daemon.intake(), name_tags, tls_context(daemon),
                [this](Descriptor caller) { serve(std::move(caller)); }),
           listeners(listeners_of(daemon)) {}
 
