@@ -58,6 +58,12 @@ Config with_warnings_logged(Config config) {
     return config;
 }
 
+config::Address configured_address(const Arguments& arguments) try {
+    return file_config(arguments).listen;
+} catch (const InputError& error) {
+    throw InputError(fmt::format("{}; correct the file, or name the daemon with --addr", error.what()));
+}
+
 }  // namespace
 
 filecoin::CircuitId circuit_argument(const Arguments& arguments) {
@@ -102,7 +108,7 @@ Config quiet_config(const Arguments& arguments) {
 
 rpc::Client connect(const Arguments& arguments) {
     const std::optional<config::Address> address = arguments.get(flag::address, config::parse_address);
-    return rpc::Client(address ? *address : file_config(arguments).listen,
+    return rpc::Client(address ? *address : configured_address(arguments),
                        {.certificate = arguments.text(flag::tls_certificate).value_or(""),
                         .key = arguments.text(flag::tls_key).value_or(""),
                         .peer_authority = arguments.text(flag::tls_ca).value_or("")});

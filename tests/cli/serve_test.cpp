@@ -92,6 +92,13 @@ TEST_F(Serve, OnlyTheDefaultConfigurationMayBeMissing) {
     EXPECT_THAT(daemon->out(), HasSubstr("cuzk.toml does not exist"));
 }
 
+TEST_F(Serve, AClientSaysHowToReachItPastABrokenConfiguration) {
+    start_daemon(test_keys());
+    write("cuzk.toml", "daemon.when_full = 'never'");
+    EXPECT_THAT(run({"status"}), testing::AllOf(exits(1, "cuzk.toml:1"), exits(1, "--addr")));
+    EXPECT_THAT(run({"status", "--addr", address}), exits(0, "serving"));
+}
+
 TEST_F(Serve, FlagsBeatTheFileWhichBeatsTheEnvironment) {
     start_daemon({});
     EXPECT_THAT(daemon->out(), HasSubstr("keys are read from " + path("production")));
